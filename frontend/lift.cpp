@@ -1,0 +1,427 @@
+#include "frontend/lift.h"
+
+#include <array>
+
+#include "frontend/annotation_index.h"
+#include "ir/builder.h"
+#include "ir/cfg_edit.h"
+#include "ir/errors.h"
+#include "ir/features.h"
+
+namespace hone {
+namespace {
+
+constexpr uint32_t kLargestBound = 0x3FFFFF;  // SPIR-V's universal limit
+
+class Lifter {
+ public:
+  Lifter(Words words, Module& m)
+      : words_(words), m_(m), decoder_(words), annotations_(words[3], m), values_(words[3]) {}
+
+  void run() {
+    m_.version = words_[1];
+    m_.generator = words_[2];
+    for (uint32_t at = Decoder::kHeaderWords; at < words_.size(); at += words_[at] >> 16U) {
+      const Words words = decoder_.words_at(at);
+      const Op op = words[0] & 0xFFFFU;
+      if (function_) {
+        lift_in_function(decoder_.decode(at));
+      } else if (op == OpEntryPoint || op == OpExecutionMode || op == OpExecutionModeId) {
+        postponed_.push_back(at);  // they name what is not yet defined
+      } else if (!annotations_.add(words)) {
+        lift_global(decoder_.decode(at));
+      }
+    }
+    if (function_) throw InputError("the module ends inside a function");
+    for (const uint32_t at : postponed_) {
+      if ((words_[at] & 0xFFFFU) == OpEntryPoint) {
+        lift_entry_point(decoder_.words_at(at));
+      } else {
+        note_features(m_, m_.execution_modes.emplace_back(lift_plainly(decoder_.decode(at))));
+      }
+    }
+    finish();
+  }
+
+ private:
+  Value& slot(uint32_t id) {
+    if (id == 0 || id >= values_.size()) throw InputError("id " + std::to_string(id) + " is past the module's bound");
+    return values_[id];
+  }
+
+  Value value(uint32_t id) {
+    Value& known = slot(id);
+    if (!known) {
+      known = m_.reserve();
+      forward_ids_.push_back(id);
+    }
+    return known;
+  }
+
+  Value defined(uint32_t id) {
+    const Value known = slot(id);
+    if (m_.is_erased(known)) throw InputError("id " + std::to_string(id) + " is used before it is defined");
+    return known;
+  }
+
+  Type type_of(const Instruction& inst) { return inst.type != 0 ? Type(defined(inst.type)) : Type(); }
+
+  const Operands& operands_of(const Instruction& inst) {
+    operands_.clear();
+    for (uint32_t i = 0; i < inst.operands.size(); ++i) {
+      operands_.push_back(inst.is_id(i) ? value(inst.operands[i]) : lit(inst.operands[i]));
+    }
+    return operands_;
+  }
+
+  DecorationSet decorations_of(uint32_t id) {
+    slot(id);
+    if (!annotations_.mentions(id)) return DecorationSet::None;
+    return annotations_.decorations(id, [this](uint32_t argument) { return value(argument); });
+  }
+
+  // The node for a result that is about to be defined, with its annotations.
+  Value node_for(uint32_t id) {
+    if (id == 0) return m_.reserve();
+    Value& known = slot(id);
+    if (!m_.is_erased(known)) throw InputError("id " + std::to_string(id) + " is defined twice");
+    if (!known) known = m_.reserve();
+    if (annotations_.mentions(id)) {
+      m_.set_decorations(known, decorations_of(id));
+      m_.set_names(known, annotations_.names(id));
+    }
+    return known;
+  }
+
+  // Makes `id` stand for a node that other ids may share.
+  void bind(uint32_t id, Value node) {
+    Value& known = slot(id);
+    if (!m_.is_erased(known)) throw InputError("id " + std::to_string(id) + " is defined twice");
+    if (known) m_.replace(known, node);
+    known = node;
+    if (annotations_.mentions(id) && m_.names(node) == Names::None) m_.set_names(node, annotations_.names(id));
+  }
+
+  Value lift_as(const Instruction& inst, OperandSpan operands) {
+    const Value node = node_for(inst.result);
+    m_.define(node, inst.op, type_of(inst), operands);
+    m_.set_location(node, location_);
+    if (inst.result != 0 && inst.type == 0) m_.set_flag(node, kUntypedResult);
+    return node;
+  }
+  Value lift_plainly(const Instruction& inst) { return lift_as(inst, operands_of(inst)); }
+
+  void lift_interned(const Instruction& inst) {
+    const Type type = type_of(inst);
+    const DecorationSet decorations = decorations_of(inst.result);
+    const bool is_zero = inst.op == OpConstantNull && is_scalar(m_, type) && !type_has(m_, type, kHasOddFloat);
+    const Value node = is_zero ? make_constant(m_, type, 0) : m_.intern(inst.op, type, operands_of(inst), decorations);
+    bind(inst.result, node);
+    if (m_.has_trait(node, kBuiltIn)) m_.globals.push_back(node);  // WorkgroupSize counts although nothing uses it
+  }
+
+  void lift_type(const Instruction& inst) {
+    for (uint32_t i = 0; i < inst.operands.size(); ++i) {
+      if (inst.is_id(i)) defined(inst.operands[i]);
+    }
+    const Value known = slot(inst.result);
+    if (m_.has_flag(known, kForwardPointer)) {
+      m_.rewrite(known, inst.op, operands_of(inst));
+    } else if (inst.op == OpTypeStruct || inst.op == OpTypeOpaque) {
+      lift_plainly(inst);
+    } else {
+      lift_interned(inst);
+    }
+  }
+
+  ExtSet set_of(const Instruction& inst) { return ExtSet{m_.extra(defined(inst.operands[0]))}; }
+
+  bool lift_line(const Instruction& inst) {
+    if (inst.op != OpLine && inst.op != OpNoLine) return false;
+    source_.line = inst.op == OpLine ? m_.intern(OpLine, {}, operands_of(inst)) : Value{};
+    location_ = m_.add_location(source_);
+    return true;
+  }
+
+  void lift_global(const Instruction& inst) {
+    if (lift_line(inst)) return;
+    switch (inst.op) {
+      case OpNop: return;
+      case OpCapability:
+      case OpExtension:
+      case OpMemoryModel:
+      case OpSamplerImageAddressingModeNV: return note_features(m_, m_.preamble.emplace_back(lift_plainly(inst)));
+      case OpExtInstImport:
+        m_.preamble.push_back(lift_plainly(inst));
+        return m_.set_extra(m_.preamble.back(), static_cast<uint32_t>(ext_set_named(decode_string(inst.operands))));
+      case OpString:
+      case OpSource:
+      case OpSourceContinued:
+      case OpSourceExtension:
+      case OpModuleProcessed: return m_.sources.push_back(lift_plainly(inst));
+      case OpTypeForwardPointer: {
+        if (m_.has_flag(slot(inst.operands[0]), kForwardPointer)) return;
+        const Value pointer = node_for(inst.operands[0]);
+        m_.define(pointer, OpTypePointer, {}, OperandList{lit(inst.operands[1]), void_type(m_)});
+        return m_.set_flag(pointer, kForwardPointer);
+      }
+      case OpConstantTrue:
+      case OpConstantFalse:
+      case OpConstant:
+      case OpConstantComposite:
+      case OpConstantNull:
+      case OpUndef: return lift_interned(inst);
+      case OpFunction:
+        in_trailer_ = true;
+        function_ = m_.add_function(type_of(inst), inst.operands[0], node_for(inst.result));
+        return m_.set_location(function_, location_);
+      case kOpGraph:
+      case kOpGraphEntryPoint: in_trailer_ = true; break;
+      default:
+        if (inst.result != 0 && inst.type == 0 && is_type_op(inst.op)) return lift_type(inst);
+    }
+    const Value global = lift_plainly(inst);
+    (in_trailer_ ? m_.trailer : m_.globals).push_back(global);
+    note_features(m_, global);
+    if ((inst.op == OpExtInst || inst.op == kOpExtInstWithForwardRefs) && set_of(inst) == ExtSet::DebugInfo) {
+      debug_globals_.push_back(global);
+    }
+  }
+
+  void append(Value inst) {
+    m_.place(inst, block_);
+    m_.set_location(inst, location_);
+  }
+
+  void lift_in_function(const Instruction& inst) {
+    if (lift_line(inst)) return;
+    if ((inst.op == OpLabel || inst.op == OpFunctionEnd || inst.op == OpFunctionParameter) ==
+        static_cast<bool>(block_)) {
+      if (inst.op == OpExtInst && set_of(inst) == ExtSet::DebugInfo && lift_debug(inst)) return;
+      throw InputError(std::string("Op").append(op_name(inst.op)).append(" is out of place in its function"));
+    }
+    switch (inst.op) {
+      case OpNop: return;
+      case OpFunctionParameter: return m_.body(function_).parameters.push_back(lift_plainly(inst));
+      case OpFunctionEnd: function_ = {}; return;
+      case OpLabel: block_ = m_.add_block(function_, node_for(inst.result)); return;
+      case OpSelectionMerge:
+      case OpLoopMerge: return m_.rewrite(block_, OpLabel, operands_of(inst));
+      case OpUndef: return lift_interned(inst);
+      case OpVariable: return lift_local(inst);
+      case kOpUntypedVariable: return m_.body(function_).locals.push_back(lift_plainly(inst));
+      case OpAccessChain:
+      case OpInBoundsAccessChain:
+      case OpPtrAccessChain:
+      case OpInBoundsPtrAccessChain: return lift_chain(inst);
+      case OpBitcast:
+        if (lift_cast(inst)) return;
+        break;
+      case OpCopyMemory:
+        if (lift_copy(inst)) return;
+        break;
+      case OpCopyLogical:  // interning may have made its two types one
+        if (m_.type(defined(inst.operands[0])) == type_of(inst)) return bind(inst.result, defined(inst.operands[0]));
+        break;
+      case OpExtInst:
+        if (set_of(inst) == ExtSet::DebugInfo && lift_debug(inst)) return;
+        break;
+      default: break;
+    }
+    m_.place(lift_plainly(inst), block_);
+    if (inst.op >= OpBranch && is_terminator(inst.op)) {
+      block_ = {};
+      source_ = {};
+      location_ = Location::None;
+    }
+  }
+
+  void lift_local(const Instruction& inst) {
+    const Value variable = lift_as(inst, OperandList{lit(inst.operands[0])});
+    m_.body(function_).locals.push_back(variable);
+    if (inst.operands.size() > 1) append(m_.create(OpStore, {}, {variable, value(inst.operands[1])}));
+  }
+
+  bool is_typed_pointer(Value v) const { return m_.op(m_.type(v)) == OpTypePointer; }
+
+  // A deref like one that this block has just made is that one: producers repeat chains all the time.
+  Value deref(Op op, Type type, OperandList operands, DecorationSet decorations, bool in_bounds) {
+    const Value parent = operands.begin()[0].value();
+    const uint32_t step = operands.begin()[1].word;
+    Value& recent = recent_derefs_[hash_mix(parent.index << 10U, step) % recent_derefs_.size()];
+    if (m_.block_of(recent) != block_ || m_.op(recent) != op || m_.operand(recent, 0) != parent ||
+        m_.literal(recent, 1) != step || m_.type(recent) != type || m_.decorations(recent) != decorations ||
+        m_.has_flag(recent, kInBounds) != in_bounds) {
+      recent = m_.create(op, type, operands);
+      m_.set_decorations(recent, decorations);
+      m_.set_flag(recent, kInBounds, in_bounds);
+      append(recent);
+    }
+    return recent;
+  }
+
+  void lift_chain(const Instruction& inst) {
+    const bool steps_pointer = inst.op == OpPtrAccessChain || inst.op == OpInBoundsPtrAccessChain;
+    const bool in_bounds = inst.op == OpInBoundsAccessChain || inst.op == OpInBoundsPtrAccessChain;
+    const DecorationSet decorations = decorations_of(inst.result);
+    const DecorationSet inner_decorations = m_.annotations.only(decorations, kNonUniform);
+    const Type result = type_of(inst);
+    Value pointer = defined(inst.operands[0]);
+    if (!is_typed_pointer(pointer)) throw InputError("an access chain's base is not a pointer");
+    if (inst.operands.size() == 1)
+      pointer = deref(OpDerefCast, result, {pointer, lit(OpAccessChain)}, decorations, false);
+    for (uint32_t i = 1; i < inst.operands.size(); ++i) {
+      const bool is_last = i + 1 == inst.operands.size();
+      const DecorationSet marks = is_last ? decorations : inner_decorations;
+      const Value index = defined(inst.operands[i]);
+      if (steps_pointer && i == 1) {
+        const Operand stride = lit(array_stride(m_, m_.type(pointer)));
+        pointer = deref(OpDerefPtrAsArray, is_last ? result : m_.type(pointer),
+                        {pointer, index, stride, lit(kChainStep)}, marks, in_bounds);
+        continue;
+      }
+      const Type parent = pointee_of(m_, pointer);
+      const bool is_member = is_struct(m_, parent);
+      const uint64_t member = is_member ? constant_bits(m_, index).value_or(kNone) : 0;
+      if (member >= m_.operand_count(parent) || is_scalar(m_, parent))
+        throw InputError("an access chain leaves its type");
+      const Type type =
+          is_last ? result
+                  : pointer_type(m_, storage_of(m_, pointer), element_type(m_, parent, static_cast<uint32_t>(member)));
+      pointer = is_member ? deref(OpDerefStruct, type, {pointer, lit(static_cast<uint32_t>(member))}, marks, in_bounds)
+                          : deref(OpDerefArray, type, {pointer, index}, marks, in_bounds);
+    }
+    bind(inst.result, pointer);
+  }
+
+  bool lift_cast(const Instruction& inst) {
+    const Value source = value(inst.operands[0]);
+    if (m_.op(type_of(inst)) != OpTypePointer || !is_typed_pointer(source)) return false;
+    bind(inst.result, deref(OpDerefCast, type_of(inst), {source, lit(OpBitcast)}, decorations_of(inst.result), false));
+    return true;
+  }
+
+  bool lift_copy(const Instruction& inst) {
+    const Value target = value(inst.operands[0]);
+    const Value source = value(inst.operands[1]);
+    if (!is_typed_pointer(target) || !is_typed_pointer(source) || pointee_of(m_, target) != pointee_of(m_, source))
+      return false;
+    std::array<Access, 2> sides;
+    uint32_t at = 2;
+    for (Access& side : sides) {
+      if (at == inst.operands.size()) {
+        side = sides[0];  // one set of memory operands serves both sides
+        break;
+      }
+      side.mask = inst.operands[at++];
+      if (!side.is_complete()) return false;
+      if ((side.mask & MemoryAccessAlignedMask) != 0) side.alignment = inst.operands[at++];
+    }
+    Builder b(m_, block_);
+    b.set_location(location_);
+    b.copy(target, source, sides[0], sides[1]);
+    return true;
+  }
+
+  bool lift_debug(const Instruction& inst) {
+    switch (inst.operands[1]) {
+      case kDebugScope: source_.scope = lift_plainly(inst); break;
+      case kDebugNoScope: source_.scope = {}; break;
+      case kDebugLine: source_.debug_line = lift_plainly(inst); break;
+      case kDebugNoLine: source_.debug_line = {}; break;
+      case kDebugFunctionDefinition: {
+        Operands operands = operands_of(inst);
+        operands.back() = weak(function_);
+        m_.body(function_).debug_definition = lift_as(inst, operands);
+        return true;
+      }
+      case kDebugDeclare:
+      case kDebugValue: {
+        if (!block_) return true;
+        const Operands& all = operands_of(inst);
+        Operands operands{all[0], all[2], weak(all[3].value())};
+        operands.append(OperandSpan(all).subspan(4));
+        append(m_.create(inst.operands[1] == kDebugValue ? OpDebugValue : OpDebugDeclare, {}, operands));
+        m_.features.has_debug_records = true;
+        return true;
+      }
+      default: return false;
+    }
+    location_ = m_.add_location(source_);
+    return true;
+  }
+
+  void lift_entry_point(Words words) {
+    if (words.size() < 4 || m_.op(defined(words[2])) != OpFunction)
+      throw InputError("an entry point names no function");
+    EntryPoint entry{words[1], Func(defined(words[2])), decode_string(words.subspan(3)), {}};
+    for (size_t i = 4 + entry.name.size() / 4; i < words.size(); ++i) entry.interface.push_back(defined(words[i]));
+    m_.body(entry.function).is_entry_point = true;
+    m_.entry_points.push_back(std::move(entry));
+  }
+
+  // Describing a variable or function is no reason to keep it.
+  void weaken(Value description) {
+    Operands operands = m_.operands(description);
+    for (Operand& operand : operands) {
+      const Op op = operand.kind == Operand::Kind::Id ? m_.op(operand.value()) : Op{OpNop};
+      if (op == OpVariable || op == OpFunction) operand = weak(operand.value());
+    }
+    m_.rewrite(description, m_.op(description), operands);
+  }
+
+  // A branch is lifted before its target, so only now can it be seen that every target is a block.
+  void check_targets(Func fn) {
+    const auto check = [&](Value target) {
+      if (m_.op(target) != OpLabel || m_.function_of(Block(target)) != fn)
+        throw InputError("a branch target is not a block of its function");
+    };
+    for (const Block block : m_.body(fn).blocks) {
+      m_.for_each_id(block, check);
+      for_each_successor(m_, block, check);
+    }
+  }
+
+  void finish() {
+    for (const uint32_t id : forward_ids_) {
+      if (m_.is_erased(values_[id])) throw InputError("id " + std::to_string(id) + " is never defined");
+    }
+    if (std::ranges::none_of(m_.preamble, [&](Value v) { return m_.op(v) == OpMemoryModel; })) {
+      throw InputError("the module has no OpMemoryModel");
+    }
+    for (const Value description : debug_globals_) weaken(description);
+    for (const Func fn : m_.functions) {
+      check_targets(fn);
+      if (m_.body(fn).blocks.size() > 1) remove_unreachable_blocks(m_, fn);
+    }
+  }
+
+  Words words_;
+  Module& m_;
+  Decoder decoder_;
+  AnnotationIndex annotations_;
+  std::vector<Value> values_;  // by id
+  std::vector<uint32_t> forward_ids_;
+  std::vector<uint32_t> postponed_;
+  std::vector<Value> debug_globals_;
+  std::array<Value, 128> recent_derefs_{};
+  Operands operands_;
+  Func function_;
+  Block block_;
+  SourceLocation source_;
+  Location location_ = Location::None;
+  bool in_trailer_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Module> lift(Words words) {
+  if (words.size() < Decoder::kHeaderWords || words[0] != MagicNumber) throw InputError("not a SPIR-V module");
+  if (words[3] > kLargestBound)
+    throw InputError("the id bound " + std::to_string(words[3]) + " is past SPIR-V's limit");
+  auto m = std::make_unique<Module>(words.size() / 2 + 64);
+  Lifter(words, *m).run();
+  return m;
+}
+
+}  // namespace hone
