@@ -1,0 +1,13 @@
+#pragma once
+#include "ir/builder.h"
+
+namespace hone {
+
+/// Reduces an extract, insert, construct, shuffle or logical copy, with the chain that feeds it, to the fewest
+/// instructions. Gives the value to replace it with, which may be new and is placed before it, or null.
+Value fold_composite(Module& m, Value inst);
+
+/// The aggregate or matrix of `type` that `parts` were extracted from, in order; null if there is none.
+Value reassemble(Module& m, Builder& b, Type type, OperandSpan parts);
+
+}  // namespace hone

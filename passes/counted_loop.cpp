@@ -1,0 +1,66 @@
+#include "passes/counted_loop.h"
+
+#include "ir/cfg_edit.h"
+#include "ir/constants.h"
+#include "ir/value_map.h"
+#include "passes/evaluate.h"
+#include "passes/simplify_cfg.h"
+
+namespace hone {
+namespace {
+
+constexpr int kDeepestExpression = 5;
+
+// The constant that `v` is on this trip, or null.
+Value value_on_trip(Module& m, const ValueMap<Value>& phis, Value v, int depth = 0) {
+  if (is_constant(m, v)) return v;
+  if (m.op(v) == OpPhi) return phis[v];
+  if (!m.block_of(v) || depth == kDeepestExpression) return {};
+  Operands operands = m.operands(v);
+  for (Operand& operand : operands) {
+    if (operand.kind != Operand::Kind::Id || m.op(operand.value()) == OpExtInstImport) continue;
+    operand = value_on_trip(m, phis, operand.value(), depth + 1);
+    if (!operand.value()) return {};
+  }
+  return evaluate(m, v, operands);
+}
+
+}  // namespace
+
+std::optional<CountedLoop> count_trips(Module& m, const Cfg& cfg, Block header, uint32_t most_trips) {
+  const auto from = cfg.predecessors(header);
+  if (from.size() != 2 || cfg.index(from[1]) < cfg.index(header) || !cfg.is_reachable(from[1])) return std::nullopt;
+  CountedLoop loop{header, from[0], from[1], {}, 0};
+  const Block merge = merge_of(m, header);
+
+  ValueMap<Value> phis(m);
+  SmallVector<Value> counters;
+  for_each_phi(m, header, [&](Value phi) {
+    const Value first = incoming_value(m, phi, loop.entry);
+    if (!is_constant(m, first)) return;
+    counters.push_back(phi);
+    phis.set(phi, first);
+  });
+  for (const Block test : cfg.predecessors(merge)) {
+    const Value branch = m.terminator(test);
+    const bool is_made_every_trip =
+        cfg.scope(test) == header && cfg.dominates(test, loop.latch) && !is_if_header(m, test);
+    if (!loop.test && is_made_every_trip && m.op(branch) == OpBranchConditional &&
+        value_on_trip(m, phis, m.operand(branch, 0)))
+      loop.test = test;
+  }
+  if (!loop.test) return std::nullopt;
+
+  const Value branch = m.terminator(loop.test);
+  for (; loop.trips <= most_trips; ++loop.trips) {
+    const Value condition = value_on_trip(m, phis, m.operand(branch, 0));
+    if (!condition) break;
+    if (branch_target(m, branch, condition) == merge) return loop;
+    SmallVector<Value> next;
+    for (const Value phi : counters) next.push_back(value_on_trip(m, phis, incoming_value(m, phi, loop.latch)));
+    for (uint32_t i = 0; i < counters.size(); ++i) phis.set(counters[i], next[i]);
+  }
+  return std::nullopt;
+}
+
+}  // namespace hone

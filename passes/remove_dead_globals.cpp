@@ -1,0 +1,89 @@
+#include "passes/remove_dead_globals.h"
+
+#include "ir/call_graph.h"
+#include "ir/effects.h"
+
+namespace hone {
+namespace {
+
+bool is_needed_outside(const Module& m, Value v) {
+  for (const Annotation decoration : m.annotations.of(m.decorations(v))) {
+    if (decoration.decoration() == DecorationLinkageAttributes)
+      return decoration.arguments().back() != LinkageTypeImport;
+  }
+  return is_visible_outside(m, v);
+}
+
+// The variable or type itself, or any member.
+bool is_per_sample(const Module& m, Value v) {
+  bool found = false;
+  for (const Annotation decoration : m.annotations.of(m.decorations(v)))
+    found |= decoration.decoration() == DecorationSample;
+  return found;
+}
+
+bool can_go_if_unused(const Module& m, Value global) {
+  const Op op = m.op(global);
+  if (is_needed_outside(m, global)) return false;
+  if (op >= OpSpecConstantTrue && op <= OpSpecConstantOp) return !m.has_trait(global, kBuiltIn);
+  if (op != OpVariable) return op == OpConstantSampler;
+  switch (storage_of(m, global)) {
+    case StorageClassInput: {
+      const uint32_t built_in = m.decoration(global, DecorationBuiltIn).value_or(kNone);
+      return built_in != BuiltInSampleId && built_in != BuiltInSamplePosition && !is_per_sample(m, global) &&
+             !is_per_sample(m, strip_arrays(m, pointee_of(m, global)));
+    }
+    case StorageClassPrivate:
+    case StorageClassWorkgroup:
+    case StorageClassUniform:
+    case StorageClassUniformConstant:
+    case StorageClassStorageBuffer:
+    case StorageClassPushConstant:
+    case StorageClassCrossWorkgroup: return true;
+    default: return false;
+  }
+}
+
+Changes remove_unread_writes(Module& m, Value variable) {
+  const uint32_t storage = storage_of(m, variable);
+  // Workgroup blocks share their memory.
+  if (storage != StorageClassPrivate &&
+      (storage != StorageClassWorkgroup || m.has_trait(pointee_of(m, variable), kBlock)))
+    return 0;
+  VariableAccesses accesses;
+  if (!gather_accesses(m, variable, accesses) ||
+      !std::ranges::all_of(accesses, [&](VariableAccess access) { return access.writes(m); }))
+    return 0;
+  for (const VariableAccess access : accesses) erase_with_operands(m, access.inst);
+  return accesses.size();
+}
+
+}  // namespace
+
+Changes remove_dead_functions(Module& m) {
+  Changes changes = 0;
+  std::vector<Func> order = callees_first(m);
+  std::ranges::reverse(order);
+  std::ranges::copy_if(m.functions, std::back_inserter(order), [&](Func fn) { return !m.is_defined(fn); });
+  for (const Func fn : order) {
+    if (m.has_uses(fn) || is_needed_outside(m, fn)) continue;
+    m.erase_function(fn);
+    ++changes;
+  }
+  return changes;
+}
+
+Changes remove_dead_globals(Module& m) {
+  Changes changes = remove_dead_functions(m);
+  for (size_t i = m.globals.size(); i-- > 0;) {
+    const Value global = m.globals[i];
+    if (!can_go_if_unused(m, global)) continue;
+    if (m.op(global) == OpVariable && m.has_uses(global)) changes += remove_unread_writes(m, global);
+    if (m.has_uses(global)) continue;
+    m.erase(global);
+    ++changes;
+  }
+  return changes;
+}
+
+}  // namespace hone
