@@ -60,7 +60,10 @@ void legalize(Module& m, Func fn, bool use_copy_memory) {
     lower_copies(m, block);
     for (const Value inst : m.insts(block)) {
       const Op op = m.op(inst);
-      if (op == OpCopyLogical && m.version < kSpirv14) lower_copy_logical(m, inst);
+      if (op == OpCopyLogical && m.version < kSpirv14) {
+        Builder b(m, inst);
+        m.replace(inst, convert_by_parts(m, b, m.operand(inst, 0), m.type(inst)));
+      }
       if (op == OpDerefPtrAsArray && m.literal(inst, 3) == kIntegerStep) lower_integer_step(m, inst);
       if (op == OpSampledImage) repeat_for_other_blocks(m, inst);
       if (op == OpStore && use_copy_memory) fuse_into_copy_memory(m, inst);

@@ -89,8 +89,26 @@ void Writer::annotate(Value v, DecorationSet set) {
   if (set != DecorationSet::None) write_annotations(decorations, id(v), m_.annotations.of(set));
 }
 
+uint32_t Writer::group_for(Words decoration) {
+  uint32_t& group = groups_[{decoration.begin(), decoration.end()}];
+  if (group == 0) {
+    group = fresh_id();
+    WordBuffer words{group};
+    words.append(decoration);
+    append(decorations, OpDecorate, words);
+    append(decorations, OpDecorationGroup, {group});
+  }
+  return group;
+}
+
 void Writer::write_annotations(Section& out, uint32_t target, AnnotationRange annotations) {
   for (const Annotation annotation : annotations) {
+    if (annotation.op() == OpGroupDecorate || annotation.op() == OpGroupMemberDecorate) {
+      WordBuffer words{group_for(annotation.body()), target};
+      if (annotation.on_member()) words.push_back(annotation.member());
+      append(out, annotation.op(), words);
+      continue;
+    }
     WordBuffer words{target};
     words.append(annotation.words.subspan(1));
     if (annotation.takes_ids()) {

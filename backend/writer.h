@@ -1,4 +1,5 @@
 #pragma once
+#include <map>
 #include <vector>
 
 #include "ir/module.h"
@@ -44,6 +45,7 @@ class Writer {
   uint32_t first_mention(Value v);
   uint32_t assign(Value v);
   void encode_operands(Value v, WordBuffer& words);
+  uint32_t group_for(Words decoration);
   void write_annotations(Section& out, uint32_t target, AnnotationRange annotations);
 
   Module& m_;
@@ -52,6 +54,7 @@ class Writer {
   uint32_t open_structs_ = 0;
   std::vector<Value> forward_pointers_;  // announced, and not yet defined
   std::vector<DeferredIndex> deferred_indices_;
+  std::map<std::vector<uint32_t>, uint32_t> groups_;  // by their one decoration
 };
 
 }  // namespace hone

@@ -16,6 +16,9 @@ void AnnotationIndex::apply_group(uint32_t group, uint32_t target, uint32_t memb
   for (const uint32_t at : entries_of(group, false)) {
     Entry entry = entries_[at];
     entry.member = member;
+    if (entry.op == OpDecorate) entry.op = member == kNone ? OpGroupDecorate : OpGroupMemberDecorate;
+    if (entry.op == OpDecorateString && member != kNone) entry.op = OpMemberDecorateString;
+    if (entry.op == OpDecorateId && member != kNone) entry.op = kOpMemberDecorateId;
     file(target, entry);
   }
 }
@@ -65,7 +68,7 @@ DecorationSet AnnotationIndex::decorations(uint32_t id, const std::function<Valu
     } else {
       WordBuffer operands{entry.member};
       operands.append(entry.operands);
-      append_annotation(encoded, entry.op == OpDecorateString ? OpMemberDecorateString : OpMemberDecorate, operands);
+      append_annotation(encoded, entry.op, operands);
     }
     const Annotation added{Words(encoded).subspan(start)};
     if (!added.takes_ids()) continue;

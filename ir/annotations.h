@@ -19,14 +19,15 @@ using WordBuffer = SmallVector<uint32_t, 32>;
 std::string decode_string(Words words);
 void encode_string(std::string_view text, WordBuffer& out);
 
-/// One OpDecorate, OpName or relative: a header word, then the operands that follow the target.
+/// One OpDecorate, OpName or relative: a header word, then the operands that follow the target. A decoration that
+/// came through a group reads like any other, but has the group's opcode so that it is written that way again.
 struct Annotation {
   Words words;
 
   Op op() const { return words[0] & 0xFFFFU; }
   bool on_member() const {
-    return op() == OpMemberDecorate || op() == OpMemberName || op() == OpMemberDecorateString ||
-           op() == kOpMemberDecorateId;
+    return op() == OpMemberDecorate || op() == OpGroupMemberDecorate || op() == OpMemberName ||
+           op() == OpMemberDecorateString || op() == kOpMemberDecorateId;
   }
   /// Whether the arguments are handles.
   bool takes_ids() const { return op() == OpDecorateId || op() == kOpMemberDecorateId; }

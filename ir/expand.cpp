@@ -1,7 +1,5 @@
 #include "ir/expand.h"
 
-#include "ir/builder.h"
-
 namespace hone {
 namespace {
 
@@ -54,15 +52,6 @@ uint32_t completed_struct(const Module& m, const Instructions& run) {
   // Memory that only this invocation sees is either the same object or apart from the other side.
   if (!is_own_memory(m, parents[0]) && !is_own_memory(m, parents[1])) return 0;
   return match_logically(m, pointee_of(m, parents[0]), pointee_of(m, parents[1])) ? count : 0;
-}
-
-Value convert(Builder& b, Module& m, Value value, Type type) {
-  if (m.type(value) == type) return value;
-  Operands parts;
-  for (uint32_t i = 0; i < element_count(m, type); ++i) {
-    parts.push_back(convert(b, m, b.extract(value, i), element_type(m, type, i)));
-  }
-  return b.construct(type, parts);
 }
 
 }  // namespace
@@ -159,9 +148,13 @@ uint64_t leaves_accessed(const Module& m, Value pointer) {
   return leaves;
 }
 
-void lower_copy_logical(Module& m, Value inst) {
-  Builder b(m, inst);
-  m.replace(inst, convert(b, m, m.operand(inst, 0), m.type(inst)));
+Value convert_by_parts(Module& m, Builder& b, Value value, Type type) {
+  if (m.type(value) == type) return value;
+  Operands parts;
+  for (uint32_t i = 0; i < element_count(m, type); ++i) {
+    parts.push_back(convert_by_parts(m, b, b.extract(value, i), element_type(m, type, i)));
+  }
+  return b.construct(type, parts);
 }
 
 void lower_integer_step(Module& m, Value step) {

@@ -1,6 +1,6 @@
 // Rewriting what the IR has and SPIR-V lacks, and taking whole-object accesses apart. For passes and the backend.
 #pragma once
-#include "ir/deref.h"
+#include "ir/builder.h"
 
 namespace hone {
 
@@ -20,8 +20,8 @@ void lower_copy(Module& m, Value copy);
 /// How many leaves the access reaches, through all of its wildcards.
 uint64_t leaves_accessed(const Module& m, Value pointer);
 
-/// Replaces an OpCopyLogical by extracts and constructs.
-void lower_copy_logical(Module& m, Value inst);
+/// What OpCopyLogical does, with extracts and constructs.
+Value convert_by_parts(Module& m, Builder& b, Value value, Type type);
 /// Replaces a `ptr_as_array` that came from integer arithmetic by integer arithmetic.
 void lower_integer_step(Module& m, Value step);
 /// Lowers the copies of a block, after joining each run of them that covers a whole object. Returns how many.

@@ -80,9 +80,11 @@ Alias MemoryOrder::overlap(const Event& event, bool is_write, const DerefPath& p
   return alias(m_, DerefPath(m_, m_.operand(event.inst, side)), path);
 }
 
-// False only where `from` surely cannot get to the later block `to` without going round a cycle: it is in another
-// arm of a branch.
+// False only where `from` surely cannot get to the later block `to` without going round a cycle that holds both:
+// it is in another arm of a branch.
 bool MemoryOrder::reaches_directly(Block from, Block to) const {
+  const uint32_t cycle = cycles_.empty() ? kNone : cycle_of_block_[cfg_.index(from)];
+  if (cycle != kNone && cycles_[cycle].last < cfg_.index(to)) return true;
   for (int i = 0; i < kClimbLimit && cfg_.index(to) > cfg_.index(from); ++i) {
     const Block above = cfg_.dominator(to);
     if (cfg_.index(above) < cfg_.index(from)) return cfg_.predecessors(to).size() != 1;

@@ -50,6 +50,10 @@ uint32_t element_count(const Module& m, Type type);
 inline Type element_type(const Module& m, Type type, uint32_t i = 0) {
   return Type(m.operand(type, is_struct(m, type) ? i : 0));
 }
+inline Type type_at(const Module& m, Type type, Words path) {
+  for (const uint32_t index : path) type = element_type(m, type, index);
+  return type;
+}
 inline uint32_t lane_count(const Module& m, Type type) { return is_vector(m, type) ? m.literal(type, 1) : 1; }
 inline Type lane_type(const Module& m, Type type) { return is_vector(m, type) ? Type(m.operand(type, 0)) : type; }
 /// Of a scalar, or of a vector's components; 1 for a boolean.

@@ -1,6 +1,7 @@
 #include "passes/composites.h"
 
 #include "ir/cfg_edit.h"
+#include "ir/expand.h"
 #include "passes/lanes.h"
 
 namespace hone {
@@ -15,11 +16,6 @@ Path path_of(const Module& m, Value inst, uint32_t from) {
   Path path;
   for (uint32_t i = from; i < m.operand_count(inst); ++i) path.push_back(m.literal(inst, i));
   return path;
-}
-
-Type type_at(const Module& m, Type type, Words path) {
-  for (const uint32_t index : path) type = element_type(m, type, index);
-  return type;
 }
 
 Value emit_extract(Module& m, Builder& b, Value whole, Words path) {
@@ -235,15 +231,14 @@ Value fold_copy_logical(Module& m, Value inst) {
   Builder b(m, inst);
   if (m.op(source) == OpCopyLogical || m.type(source) == type) return b.copy_logical(source, type);
   if (!is_plain_data(m, type) || type_has(m, type, kHasUnknownLength)) return {};
+  if (m.version < kSpirv14) return convert_by_parts(m, b, source, type);
   if (m.op(source) == OpUndef || m.op(source) == OpConstantNull) return m.intern(m.op(source), type, {});
   if (m.op(source) != OpConstantComposite && (m.op(source) != OpCompositeConstruct || !m.has_one_use(source)))
     return {};
   Operands parts;
   for (uint32_t i = 0; i < m.operand_count(source); ++i) {
-    Value part = m.operand(source, i);
-    if (m.type(part) != element_type(m, type, i)) {
-      if (m.version >= kSpirv14 && !is_taken_apart_freely(m, part)) return {};
-    }
+    const Value part = m.operand(source, i);
+    if (m.type(part) != element_type(m, type, i) && !is_taken_apart_freely(m, part)) return {};
     parts.push_back(part);
   }
   for (uint32_t i = 0; i < parts.size(); ++i) parts[i] = b.copy_logical(parts[i].value(), element_type(m, type, i));
@@ -271,7 +266,7 @@ Value rebuild_by_insert(Module& m, Builder& b, Value construct) {
 
 }  // namespace
 
-Value reassemble(Module& m, Builder& b, Type type, OperandSpan parts) {
+Value reassemble(Module& m, Builder& b, Type type, OperandSpan parts, bool may_convert) {
   Operands outer;
   for (uint32_t i = 0; i < parts.size(); ++i) {
     Value part = parts[i].value();
@@ -284,7 +279,8 @@ Value reassemble(Module& m, Builder& b, Type type, OperandSpan parts) {
   if (parts.empty()) return {};
   Path path;
   for (const Operand index : OperandSpan(outer).subspan(1)) path.push_back(index.word);
-  if (!match_logically(m, type_at(m, m.type(outer[0].value()), path), type)) return {};
+  const Type found = type_at(m, m.type(outer[0].value()), path);
+  if (may_convert ? !match_logically(m, found, type) : found != type) return {};
   return b.copy_logical(emit_extract(m, b, outer[0].value(), path), type);
 }
 
@@ -299,7 +295,7 @@ Value fold_composite(Module& m, Value inst) {
   const Operands parts = m.operands(inst);
   if (const Value constant = make_composite(m, type, parts)) return constant;
   Builder b(m, inst);
-  const Value whole = reassemble(m, b, type, parts);
+  const Value whole = reassemble(m, b, type, parts, m.version >= kSpirv14);
   return whole ? whole : rebuild_by_insert(m, b, inst);
 }
 

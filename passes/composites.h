@@ -8,6 +8,7 @@ namespace hone {
 Value fold_composite(Module& m, Value inst);
 
 /// The aggregate or matrix of `type` that `parts` were extracted from, in order; null if there is none.
-Value reassemble(Module& m, Builder& b, Type type, OperandSpan parts);
+/// With `may_convert`, it may have had another layout, and is given as a logical copy.
+Value reassemble(Module& m, Builder& b, Type type, OperandSpan parts, bool may_convert);
 
 }  // namespace hone

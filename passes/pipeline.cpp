@@ -26,7 +26,9 @@ class FunctionPipeline {
       clean_up();
       if (round == 0) fold_addresses();
       reshape();
-      if (version_ == before) break;
+      if (version_ != before) continue;
+      if (copies_lowered_ || !run(LowerVarCopies)) break;
+      copies_lowered_ = true;
     }
   }
 
@@ -51,10 +53,7 @@ class FunctionPipeline {
   void clean_up() {
     run(Simplify);
     run(SimplifyCfg);
-    if (has_locals() && !split_) {
-      split_ = true;
-      run(SplitVarCopies);
-    }
+    if (has_locals() && !copies_lowered_) run(SplitVarCopies);
     run(ForwardLoads);
     run(RemoveDeadCode);
     run(RemoveDeadWrites);
@@ -74,7 +73,7 @@ class FunctionPipeline {
     run(Vectorize);
     run(PropagateConstants);
     run(UnrollLoops);
-    if (run(InlineCalls)) split_ = false;
+    run(InlineCalls);
   }
 
   PassRunner& runner_;
@@ -82,7 +81,7 @@ class FunctionPipeline {
   Func fn_;
   uint32_t version_ = 1;
   std::array<uint32_t, kPassCount> last_runs_{};
-  bool split_ = false;
+  bool copies_lowered_ = false;
 };
 
 class ModulePipeline {

@@ -38,7 +38,7 @@ class CopyFinder {
   // The aggregate whose elements the group stores, if there is one.
   Value whole_value(const StoreGroup& group, Builder& b) {
     const Type type = pointee_of(m_, group.parent);
-    if (const Value whole = reassemble(m_, b, type, group.values)) return whole;
+    if (const Value whole = reassemble(m_, b, type, group.values, true)) return whole;
 
     Value source;
     Value first;
@@ -69,11 +69,36 @@ class CopyFinder {
     return true;
   }
 
+  // Where in a loaded aggregate `value` comes from, whatever changed its layout on the way.
+  bool trace_to_load(Value value, Value& load, SmallVector<uint32_t>& path) const {
+    value = without_copy_logical(m_, value);
+    if (m_.op(value) == OpCompositeConstruct && is_aggregate(m_, m_.type(value))) {
+      for (uint32_t i = 0; i < m_.operand_count(value); ++i) {
+        Value part_load;
+        SmallVector<uint32_t> part_path;
+        if (!trace_to_load(m_.operand(value, i), part_load, part_path) || part_path.empty() ||
+            part_path.pop_back() != i)
+          return false;
+        if (i > 0 && (part_load != load || !std::ranges::equal(part_path, path))) return false;
+        load = part_load;
+        path = part_path;
+      }
+      return load && match_logically(m_, type_at(m_, m_.type(load), path), m_.type(value));
+    }
+    if (m_.op(value) != OpCompositeExtract) return m_.op(load = value) == OpLoad;
+    if (!trace_to_load(m_.operand(value, 0), load, path)) return false;
+    for (uint32_t i = 1; i < m_.operand_count(value); ++i) path.push_back(m_.literal(value, i));
+    return true;
+  }
+
   void turn_into_copy(Value store) {
+    constexpr uint32_t kMostLeavesTraced = 1U << 16U;
     const Value target = m_.operand(store, 0);
     const Value value = m_.operand(store, 1);
-    const Value part = without_copy_logical(m_, value);
-    const Value load = m_.op(part) == OpCompositeExtract ? m_.operand(part, 0) : part;
+    Value load;
+    SmallVector<uint32_t> path;
+    if (m_.op(value) == OpCompositeConstruct && leaf_count(m_, m_.type(value)) > kMostLeavesTraced) return;
+    if (!trace_to_load(value, load, path)) return;
     if (!is_plain_load(m_, load) || !access_of(m_, store).is_plain() || is_volatile(m_, root_of(m_, target))) return;
     Value source = m_.operand(load, 0);
     const int own_sides = (is_own_memory(m_, target) ? 1 : 0) + (is_own_memory(m_, source) ? 1 : 0);
@@ -82,8 +107,8 @@ class CopyFinder {
 
     Builder b(m_, store);
     Access access = access_of(m_, load);
-    for (uint32_t i = 1; part != load && i < m_.operand_count(part); ++i) {
-      source = b.deref_child(source, m_.literal(part, i));
+    for (const uint32_t index : path) {
+      source = b.deref_child(source, index);
       access = access_for_child(m_, access, source);
     }
     // In place, so that the order of writes stays known.

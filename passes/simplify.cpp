@@ -185,7 +185,8 @@ class Simplifier {
   bool try_hoisting(Value earlier, Block later) {
     if (speculation_cost(m_, earlier) > (options_.favor_size ? 4 : 0)) return false;
     const Block common = cfg_.common_dominator(m_.block_of(earlier), later);
-    if (common == later) return false;
+    const Block loop = is_loop_header(m_, common) ? common : cfg_.loop(common);
+    if (common == later || (loop && !cfg_.is_inside(later, loop))) return false;
     m_.place(earlier, m_.terminator(common));
     return true;
   }

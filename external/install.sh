@@ -1,0 +1,45 @@
+# Sourced by ./dev and .ci/run: installs what is missing, and puts it where CMake and the shell find it.
+
+listed() { grep -v '^#' "external/$1"; }
+
+apt_install() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    dpkg-query -W -f='${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ! command -v apt-get >/dev/null; then
+    echo "dev: needs micromamba, mamba, conda or apt-get to install: ${missing[*]}" >&2
+    exit 1
+  fi
+  [[ $(id -u) == 0 ]] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" >&2
+}
+
+conda_install() {
+  local conda=$1 prefix=$PWD/external/.env packages
+  mapfile -t packages < <(listed conda.txt)
+  command -v cmake >/dev/null || packages+=(cmake)
+  command -v ninja >/dev/null || packages+=(ninja)
+  command -v "${CXX:-c++}" >/dev/null || packages+=(gxx)
+  if [[ $(cat "$prefix/.installed" 2>/dev/null) != "${packages[*]}" ]]; then
+    echo "dev: installing dependencies from conda-forge into external/.env" >&2
+    rm -rf "$prefix"
+    "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" >&2
+    echo "${packages[*]}" >"$prefix/.installed"
+  fi
+  export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix
+}
+
+install_dependencies() {
+  local conda packages
+  for conda in micromamba mamba conda; do
+    if command -v "$conda" >/dev/null; then
+      conda_install "$conda"
+      return
+    fi
+  done
+  mapfile -t packages < <(listed debian.txt)
+  apt_install g++ cmake ninja-build "${packages[@]}"
+}
