@@ -25,7 +25,8 @@ conda_install() {
   command -v "${CXX:-c++}" >/dev/null || packages+=(gxx)
   if [[ $(cat "$prefix/.installed" 2>/dev/null) != "${packages[*]}" ]]; then
     echo "dev: installing dependencies from conda-forge into external/.env" >&2
-    rm -rf "$prefix"
+    # Packages keep their own file dates, so Ninja would not notice new headers.
+    rm -rf "$prefix" build*/{CMakeCache.txt,build.ninja,.ninja_log}
     "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" >&2
     echo "${packages[*]}" >"$prefix/.installed"
   fi

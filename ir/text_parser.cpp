@@ -232,6 +232,11 @@ class Parser {
     m_.set_decorations(node, m_.annotations.intern(marks.decorations));
     m_.set_flag(node, kInBounds, marks.in_bounds);
     m_.set_flag(node, kConstantTable, marks.table);
+    m_.set_names(node, names_for(name, marks));
+    return node;
+  }
+
+  Names names_for(string_view name, const Marks& marks) {
     WordBuffer names;
     if (name.size() > 1 && !to_number<uint32_t>(name.substr(1))) {
       WordBuffer text;
@@ -239,8 +244,7 @@ class Parser {
       append_annotation(names, OpName, text);
     }
     names.append(marks.member_names);
-    m_.set_names(node, m_.annotations.add_names(names));
-    return node;
+    return m_.annotations.add_names(names);
   }
 
   void statement() {
@@ -330,6 +334,7 @@ class Parser {
       const Value shared = m_.intern(op, result, list, decorations);
       if (known != values_.end()) m_.replace(known->second, shared);
       values_[string(name)] = shared;
+      m_.set_names(shared, names_for(name, marks));
       if (m_.has_trait(shared, kBuiltIn)) m_.globals.push_back(shared);
       return;
     }

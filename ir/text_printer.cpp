@@ -182,7 +182,9 @@ class Printer {
     string line;
     if (m_.type(v) || m_.has_flag(v, kUntypedResult) || is_type_op(op)) {
       line = label(v);
-      if (m_.type(v) != implied_type(m_, op, m_.operands(v)) && m_.type(v)) line += ": " + text(m_.type(v));
+      const bool looks_ahead = op == OpFunctionCall && !printed_functions_.contains(m_.operand(v, 0));
+      if (m_.type(v) && (looks_ahead || m_.type(v) != implied_type(m_, op, m_.operands(v))))
+        line += ": " + text(m_.type(v));
       line += " = ";
     }
     line += op_name(op);
@@ -193,6 +195,7 @@ class Printer {
   }
 
   string function(Func fn) {
+    printed_functions_.insert(fn);
     string out = "func " + label(fn);
     string parameters;
     for (const Value parameter : m_.body(fn).parameters) {
@@ -228,6 +231,7 @@ class Printer {
   string globals_;
   ValueMap<uint32_t> label_of_;  // one more than the index
   std::vector<string> labels_;
+  ValueSet printed_functions_{m_};
   std::unordered_map<string, uint32_t> name_counts_;
   uint32_t value_count_ = 0;
   uint32_t block_count_ = 0;

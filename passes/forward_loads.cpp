@@ -16,6 +16,10 @@ class Forwarder {
 
   Changes run() {
     for (const Value inst : order_.instructions()) {
+      if (m_.op(inst) == OpStore && is_child_deref(m_.op(m_.operand(inst, 0))))
+        edited_.insert(root_of(m_, m_.operand(inst, 0)));
+    }
+    for (const Value inst : order_.instructions()) {
       const Op op = m_.op(inst);
       if ((op != OpLoad && op != OpCopy) || !is_simple_access(m_, inst, effects_of(m_, inst))) continue;
       for (int i = 0; i < kLongestCopyChain && forward_from_write(inst); ++i) {
@@ -59,7 +63,9 @@ class Forwarder {
     const DerefPath written(m_, m_.operand(write, 0));
     if (alias(m_, written, path) != Alias::Covers || written.steps.size() > path.steps.size()) return false;
     if (order_.written_between(path, write, reader)) return false;
-    if (m_.op(write) == OpCopy) return read_source({reader, side}, path, write, written);
+    // A copy that is edited afterwards has to stay, so nothing is gained by reading past it.
+    if (m_.op(write) == OpCopy)
+      return !edited_.contains(path.root) && read_source({reader, side}, path, write, written);
 
     const Value value = part_of(m_.operand(write, 1), std::span(path.steps).subspan(written.steps.size()), reader);
     if (!value) return false;
@@ -136,6 +142,7 @@ class Forwarder {
   MemoryOrder order_;
   ValueMap<Value> last_load_;  // by pointer
   ValueMap<Value> previous_load_;
+  ValueSet edited_{m_};
   Changes changes_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include "ir/builder.h"
 #include "ir/cfg_edit.h"
 #include "ir/effects.h"
+#include "passes/speculation.h"
 #include "passes/value_table.h"
 
 namespace hone {
@@ -89,6 +90,28 @@ class CommonCodeMerger {
     return is_same ? entries[0].value() : add_phi(m_, block, m_.type(entries[0].value()), entries);
   }
 
+  // Two stores are smaller than a phi and a store, unless the phi can go too: with the branch, or for want of a choice.
+  bool pays_to_sink(std::span<const Value> stores) const {
+    constexpr uint32_t kCheapArm = 12;
+    if (stores.size() > 2 || m_.operand(stores[0], 1) == m_.operand(stores[1], 1)) return true;
+    return std::ranges::all_of(stores, [&](Value store) {
+      const Block arm = m_.block_of(store);
+      uint32_t cost = cfg_.is_merge(arm) ? kNeverSpeculate : 0;
+      for (Value inst = m_.next(arm); inst != m_.terminator(arm) && cost <= kCheapArm; inst = m_.next(inst)) {
+        cost += m_.op(inst) == OpStore ? 1 : speculation_cost(m_, inst);
+      }
+      return cost <= kCheapArm;
+    });
+  }
+
+  // After a discard, what the neighbours hold is undefined, but shaders rely on it staying as their driver left it.
+  bool is_differentiated(Value v) const {
+    for (const Use use : m_.uses(v)) {
+      if ((effects_of(m_, use.user).flags & kDerivative) != 0) return true;
+    }
+    return false;
+  }
+
   bool sink_store(Block block) {
     const auto from = cfg_.predecessors(block);
     const Value model = final_store(from[0], {});
@@ -103,6 +126,7 @@ class CommonCodeMerger {
       stores.push_back(store);
       entries.append(OperandList{m_.operand(store, 1), source});
     }
+    if (!pays_to_sink(stores)) return false;
     m_.set_operand(model, 1, choose(block, entries));
     m_.place(model, first_non_phi(m_, block));
     for (const Value store : stores) {
@@ -152,12 +176,12 @@ class CommonCodeMerger {
       const Value phi = phis.pop_back();
       const Value model = m_.operand(phi, 0);
       const uint32_t differing = differing_operand(phi);
-      if (differing == kNone) continue;
+      if (differing == kNone || is_differentiated(phi)) continue;
       const Operands inputs = m_.operands(phi);
       if (differing < m_.operand_count(model)) {
         Operands entries = inputs;
         for (uint32_t k = 0; k < entries.size(); k += 2) entries[k] = m_.operand(inputs[k].value(), differing);
-        phis.push_back(choose(block, entries));
+        phis.push_back(add_phi(m_, block, m_.type(entries[0].value()), entries));
         m_.set_operand(model, differing, phis.back());
       }
       m_.replace(phi, model);
