@@ -135,6 +135,35 @@ void Cfg::find_dominators() {
   for (uint32_t i = 1; i < count; ++i) facts_[i].preorder += facts_[facts_[i].dominator].preorder;
 }
 
+bool always_reaches(const Module& m, const Cfg& cfg, Block from, Block to, bool unless_killed) {
+  constexpr uint32_t kMostBlocks = 48;
+  const uint32_t first = cfg.index(from);
+  const uint32_t last = cfg.index(to);
+  bool stays = last - first <= kMostBlocks;
+  for (uint32_t i = first; i < last && stays; ++i) {
+    const Op end = m.op(m.terminator(cfg.blocks()[i]));
+    stays = is_branch(end) || end == OpUnreachable || (unless_killed && !is_return(end));
+    for_each_successor(m, cfg.blocks()[i],
+                       [&](Block next) { stays &= cfg.index(next) > first && cfg.index(next) <= last; });
+  }
+  return stays;
+}
+
+bool has_early_continue(const Module& m, const Cfg& cfg, Block header) {
+  const Block next_trip = continue_of(m, header);
+  const auto from = cfg.predecessors(next_trip);
+  if (next_trip == header || from.empty()) return false;
+  bool is_early = from.size() > 1 || (from[0] != header && (cfg.construct(from[0]) != header || is_header(m, from[0])));
+  for_each_successor(m, from[0], [&](Block next) { is_early |= next != next_trip && next != merge_of(m, header); });
+  return is_early;
+}
+
+bool is_reached_from_switch(const Module& m, const Cfg& cfg, Block header, Block exit) {
+  return std::ranges::any_of(cfg.predecessors(exit), [&](Block from) {
+    return from != header && (cfg.breakable(from) != header || is_switch_header(m, from));
+  });
+}
+
 const Cfg& cfg_of(Module& m, Func fn) {
   FunctionBody& body = m.body(fn);
   if (!body.cfg) body.cfg = std::make_shared<Cfg>(m);

@@ -106,6 +106,14 @@ class Cfg {
 /// The function's Cfg, built anew if an edge, block or header has changed.
 const Cfg& cfg_of(Module& m, Func fn);
 
+/// Whether every path from the end of `from` comes to `to`, a later block, without leaving those placed between
+/// them. With `unless_killed`, paths that end the invocation do not count. False if they are far apart.
+bool always_reaches(const Module& m, const Cfg& cfg, Block from, Block to, bool unless_killed = false);
+/// Whether the loop's continue target is reached in any other way than by running to the end of the body.
+bool has_early_continue(const Module& m, const Cfg& cfg, Block header);
+/// Whether an edge to `exit`, the loop's merge or continue target, comes from a switch within the loop.
+bool is_reached_from_switch(const Module& m, const Cfg& cfg, Block header, Block exit);
+
 /// Whether the definition of `value` dominates the end of `block`.
 inline bool is_available(const Module& m, const Cfg& cfg, Value value, Block block) {
   return !m.block_of(value) || cfg.dominates(m.block_of(value), block);

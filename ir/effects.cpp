@@ -288,6 +288,12 @@ void erase_with_operands(Module& m, Value inst) {
   }
 }
 
+void replace_and_clean(Module& m, Value inst, Value value) {
+  m.replace_uses(inst, value);
+  erase_with_operands(m, inst);
+  m.forward(inst, value);
+}
+
 bool erase_if_dead(Module& m, Value v) {
   if (m.has_uses(v) || !m.type(v) || !m.block_of(v) || !is_removable(effects_of(m, v))) return false;
   erase_with_operands(m, v);

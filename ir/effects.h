@@ -55,7 +55,9 @@ inline uint32_t glsl_op(const Module& m, Value inst) {
 
 /// Erases `inst`, and then whatever only it kept alive.
 void erase_with_operands(Module& m, Value inst);
-/// The same, if `v` is an instruction that nothing needs.
+/// Replaces `inst` by `value`, and erases whatever only it kept alive.
+void replace_and_clean(Module& m, Value inst, Value value);
+/// Erases `v` likewise, if it is an instruction that nothing needs.
 bool erase_if_dead(Module& m, Value v);
 
 }  // namespace hone

@@ -170,12 +170,14 @@ class Validator {
                 "leaves its construct in a way that is not allowed");
       } else {
         require(cfg_->construct(target) == own, "branches into another construct");
-        inner_targets += target != last_inner ? 1 : 0;
+        const bool falls_through =
+            own && own != block && is_switch_header(m_, own) && cfg_->predecessors(target)[0] == own;
+        inner_targets += target != last_inner && !falls_through ? 1 : 0;
         last_inner = target;
       }
     });
-    const bool may_fall_through = own && is_switch_header(m_, own);
-    require(inner_targets < 2 || (heads && !heads_loop) || may_fall_through, "diverges with no merge");
+
+    require(inner_targets < 2 || (heads && !heads_loop), "diverges with no merge");
   }
 
   Module& m_;

@@ -32,10 +32,6 @@ Value emit_insert(Module& m, Builder& b, Value part, Value whole, Words path) {
   return b.emit(OpCompositeInsert, m.type(whole), operands);
 }
 
-bool is_taken_apart_freely(const Module& m, Value v) {
-  return m.op(v) == OpCompositeConstruct || is_constant(m, v) || is_undef(m, v);
-}
-
 // A phi or select of aggregates that is only ever taken apart is better as one for each part.
 bool should_split(const Module& m, Value choice) {
   const bool is_phi = m.op(choice) == OpPhi;
@@ -124,6 +120,18 @@ Value fold_extract(Module& m, Value inst) {
   return b.copy_logical(emit_extract(m, b, whole, path), m.type(inst));
 }
 
+Value construct_if_all_inserted(Module& m, Builder& b, Value insert) {
+  const Type type = m.type(insert);
+  Operands parts;
+  for (uint32_t i = 0; i < element_count(m, type); ++i) parts.push_back(Value{});
+  for (int i = 0; i < kLongestChain && m.op(insert) == OpCompositeInsert && m.operand_count(insert) == 3; ++i) {
+    const uint32_t index = m.literal(insert, 2);
+    if (index < parts.size() && !parts[index].value()) parts[index] = m.operand(insert, 0);
+    insert = m.operand(insert, 1);
+  }
+  return parts.contains(Value{}) ? Value{} : b.construct(type, parts);
+}
+
 Value fold_aggregate_insert(Module& m, Value inst) {
   const Value part = m.operand(inst, 0);
   const Value whole = m.operand(inst, 1);
@@ -136,7 +144,9 @@ Value fold_aggregate_insert(Module& m, Value inst) {
     return emit_insert(m, b, part, m.operand(whole, 1), path);
   }
   const uint32_t count = element_count(m, m.type(whole));
-  if (count > kMostPartsRebuilt || path[0] >= count || !is_taken_apart_freely(m, whole)) return {};
+  if (count > kMostPartsRebuilt || path[0] >= count) return {};
+  if (const Value built = construct_if_all_inserted(m, b, inst)) return built;
+  if (!is_taken_apart_freely(m, whole)) return {};
   if (m.op(whole) == OpCompositeConstruct ? !m.has_one_use(whole) : type_has(m, m.type(whole), kHasPointer)) return {};
   Operands parts;
   for (uint32_t i = 0; i < count; ++i) parts.push_back(b.extract(whole, i));
@@ -245,6 +255,33 @@ Value fold_copy_logical(Module& m, Value inst) {
   return b.construct(type, parts);
 }
 
+// A matrix whose rows are at hand is smaller as their transpose, which a product can often do without.
+Value rebuild_by_transpose(Module& m, Builder& b, Value matrix) {
+  const uint32_t columns = m.operand_count(matrix);
+  const Type column_type = element_type(m, m.type(matrix));
+  uint32_t cost = 0;
+  for (uint32_t i = 0; i < columns; ++i) {
+    const Value column = m.operand(matrix, i);
+    bool is_chained = false;
+    if (!is_lane_shuffling(m.op(column))) return {};
+    cost += has_one_user(m, column) ? owned_cost(m, column, is_chained) : 0;
+  }
+  const Type row_type = vector_type(m, lane_type(m, column_type), columns);
+  std::vector<LanePlan> plans;
+  uint32_t new_cost = 1;
+  for (uint32_t row = 0; row < lane_count(m, column_type); ++row) {
+    Lanes lanes;
+    for (uint32_t i = 0; i < columns; ++i) lanes.push_back(trace_lane(m, m.operand(matrix, i), row));
+    if (!lanes[0].vector || std::ranges::count(lanes, lanes[0].vector, &Lane::vector) != columns) return {};
+    new_cost += plans.emplace_back(m, row_type, lanes).cost();
+  }
+  if (new_cost >= cost) return {};
+  Operands rows;
+  for (const LanePlan& plan : plans) rows.push_back(plan.build(b));
+  return b.emit(OpTranspose, m.type(matrix),
+                {b.construct(Type(m.intern(OpTypeMatrix, {}, {row_type, lit(rows.size())})), rows)});
+}
+
 // An aggregate that is mostly another one is that one with an insert.
 Value rebuild_by_insert(Module& m, Builder& b, Value construct) {
   Value source;
@@ -296,7 +333,9 @@ Value fold_composite(Module& m, Value inst) {
   if (const Value constant = make_composite(m, type, parts)) return constant;
   Builder b(m, inst);
   const Value whole = reassemble(m, b, type, parts, m.version >= kSpirv14);
-  return whole ? whole : rebuild_by_insert(m, b, inst);
+  if (whole) return whole;
+  const Value transposed = is_matrix(m, type) ? rebuild_by_transpose(m, b, inst) : Value{};
+  return transposed ? transposed : rebuild_by_insert(m, b, inst);
 }
 
 }  // namespace hone

@@ -26,17 +26,10 @@ class Dissolver {
       return false;
     }
     // A wrapper has one way out, where the loop had two; so one of them must be needless.
-    const auto continues = cfg_.predecessors(next_trip);
-    const bool has_continues =
-        !is_stub && next_trip != header &&
-        (continues.size() > 1 ||
-         (continues[0] != header && (cfg_.construct(continues[0]) != header || is_header(m_, continues[0]))));
+    const bool has_continues = has_early_continue(m_, cfg_, header);
     if (has_continues && cfg_.predecessors(merge).size() > 1) return false;
     const Block exit = has_continues ? next_trip : merge;
-    const auto is_in_switch = [&](Block from) {
-      return from != header && (cfg_.breakable(from) != header || is_switch_header(m_, from));
-    };
-    if (std::ranges::any_of(cfg_.predecessors(exit), is_in_switch)) return false;
+    if (is_reached_from_switch(m_, cfg_, header, exit)) return false;
 
     if (!is_stub) m_.rewrite(back_edge, OpBranch, {merge});
     set_wrapper(m_, header, split_block(m_, m_.terminator(header)), exit);

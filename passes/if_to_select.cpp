@@ -7,13 +7,13 @@
 namespace hone {
 namespace {
 
-// In the units of speculation_cost(). A branch costs a GPU about as much as the first.
+// In the units of Speculation::cost(). A branch costs a GPU about as much as the first.
 constexpr uint32_t kBudget = 12;
 constexpr uint32_t kGenerousBudget = 256;
 
 class Flattener {
  public:
-  Flattener(Module& m, const PassOptions& options) : m_(m), options_(options) {}
+  Flattener(Module& m, const Cfg& cfg, const PassOptions& options) : m_(m), options_(options), speculation_(m, cfg) {}
 
   bool flatten(Block header) {
     const Value branch = m_.terminator(header);
@@ -27,7 +27,7 @@ class Flattener {
       if (is_header(m_, arm) || m_.op(last) != OpBranch || m_.operand(last, 0) != merge ||
           !is_only_reached_from(arm, branch))
         return false;
-      cost += cost_of(arm);
+      cost += cost_of(arm, header);
     }
     bool has_selects = true;
     for_each_phi(m_, merge, [&](Value phi) {
@@ -73,7 +73,7 @@ class Flattener {
       return false;
     if (m_.operand(inner_branch, 3 - inner_side) != inner_merge || m_.operand(inner_branch, inner_side) == inner_merge)
       return false;
-    if (cost_of(inner) > budget(outer) || budget(inner) == 0) return false;
+    if (cost_of(inner, outer) > budget(outer) || budget(inner) == 0) return false;
     bool skips_alike = true;
     for_each_phi(m_, merge, [&](Value phi) {
       Value skipped = incoming_value(m_, phi, inner_merge);
@@ -116,10 +116,10 @@ class Flattener {
   }
 
   // At least 1, so that a budget of 0 allows nothing.
-  uint32_t cost_of(Block block) const {
+  uint32_t cost_of(Block block, Block header) {
     uint32_t cost = 1;
     for (Value inst = m_.next(block); inst != m_.terminator(block) && cost <= kGenerousBudget; inst = m_.next(inst)) {
-      cost += speculation_cost(m_, inst);
+      cost += speculation_.cost(inst, header);
     }
     return cost;
   }
@@ -138,6 +138,7 @@ class Flattener {
 
   Module& m_;
   const PassOptions& options_;
+  Speculation speculation_;
 };
 
 }  // namespace
@@ -151,7 +152,7 @@ Changes if_to_select(Module& m, Func fn, const PassOptions& options) {
       headers.push_back(block);
   }
   std::ranges::sort(headers, {}, [&](Block header) { return cfg.index(merge_of(m, header)); });
-  Flattener flattener(m, options);
+  Flattener flattener(m, cfg, options);
   Changes changes = 0;
   for (const Block original : headers) {
     const Block header(m.resolve(original));

@@ -50,7 +50,15 @@ class LoadJoiner {
   bool is_joinable(Value whole) const {
     const Type type = pointee_of(m_, whole);
     return is_plain_data(m_, type) && leaf_count(m_, type) <= kMostLeaves &&
-           !m_.has_trait(type, kBlock | kBufferBlock) && !(is_aggregate(m_, type) && m_.has_trait(whole, kBuiltIn));
+           !m_.has_trait(type, kBlock | kBufferBlock) &&
+           !(is_aggregate(m_, type) && (m_.has_trait(whole, kBuiltIn) || is_only_member_of_block(whole)));
+  }
+
+  // As HLSL's constant buffers often are.
+  bool is_only_member_of_block(Value whole) const {
+    if (m_.op(whole) != OpDerefStruct) return false;
+    const Type outer = pointee_of(m_, m_.operand(whole, 0));
+    return m_.has_trait(outer, kBlock | kBufferBlock) && element_count(m_, outer) == 1;
   }
 
   // Each round takes the first load that is left, and all that can use its value.
@@ -78,6 +86,7 @@ class LoadJoiner {
     uint64_t parts = 0;
     for (const Value load : loads) {
       if (m_.operand(load, 0) == whole) return loads.size() > 1;
+      if (is_aggregate(m_, type) && m_.block_of(load) != m_.block_of(loads[0])) continue;
       parts |= 1ULL << part_index(m_.operand(load, 0));
     }
     const auto used = static_cast<uint32_t>(std::popcount(parts));
@@ -180,7 +189,7 @@ Changes join_accesses(Module& m, Func fn) {
   Changes changes = 0;
   bool has_partial_loads = false;
   const auto construct = [&](const StoreGroup& group, Builder& b) {
-    return b.construct(pointee_of(m, group.parent), group.values);
+    return group.values.size() > 1 ? b.construct(pointee_of(m, group.parent), group.values) : Value{};
   };
   for (const Block block : m.blocks(fn)) {
     uint32_t partial_stores = 0;

@@ -91,14 +91,14 @@ class CommonCodeMerger {
   }
 
   // Two stores are smaller than a phi and a store, unless the phi can go too: with the branch, or for want of a choice.
-  bool pays_to_sink(std::span<const Value> stores) const {
+  bool pays_to_sink(std::span<const Value> stores) {
     constexpr uint32_t kCheapArm = 12;
     if (stores.size() > 2 || m_.operand(stores[0], 1) == m_.operand(stores[1], 1)) return true;
     return std::ranges::all_of(stores, [&](Value store) {
       const Block arm = m_.block_of(store);
-      uint32_t cost = cfg_.is_merge(arm) ? kNeverSpeculate : 0;
+      uint32_t cost = cfg_.is_merge(arm) ? Speculation::kNever : 0;
       for (Value inst = m_.next(arm); inst != m_.terminator(arm) && cost <= kCheapArm; inst = m_.next(inst)) {
-        cost += m_.op(inst) == OpStore ? 1 : speculation_cost(m_, inst);
+        cost += m_.op(inst) == OpStore ? 1 : speculation_.cost(inst, cfg_.dominator(arm));
       }
       return cost <= kCheapArm;
     });
@@ -193,6 +193,7 @@ class CommonCodeMerger {
 
   Module& m_;
   const Cfg& cfg_;
+  Speculation speculation_{m_, cfg_};
   Changes changes_ = 0;
 };
 

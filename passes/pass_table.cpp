@@ -4,6 +4,8 @@
 #include "passes/if_to_select.h"
 #include "passes/inline_calls.h"
 #include "passes/join_accesses.h"
+#include "passes/join_lanes.h"
+#include "passes/localize_outputs.h"
 #include "passes/lower_var_copies.h"
 #include "passes/lower_vars_to_ssa.h"
 #include "passes/merge_common_code.h"
@@ -24,6 +26,7 @@
 #include "passes/split_per_member_structs.h"
 #include "passes/split_struct_vars.h"
 #include "passes/split_var_copies.h"
+#include "passes/thread_jumps.h"
 #include "passes/unroll_loops.h"
 #include "passes/vectorize.h"
 
@@ -74,6 +77,8 @@ constexpr Pass kPasses[] = {
      per_function<prune_signature>},
     {PrivateToLocal, "private-to-local", "make Private variables of entry points local", per_module<private_to_local>,
      nullptr},
+    {LocalizeOutputs, "localize-outputs", "keep an output that is read back or changed in part in a local", nullptr,
+     per_function<localize_outputs>},
     {ShareConstantTables, "share-constant-tables", "keep one read-only copy of each constant table",
      per_module<share_constant_tables>, per_function<share_constant_tables>},
     {ForwardLoads, "forward-loads", "take loaded values from earlier stores, loads and copies", nullptr,
@@ -90,11 +95,15 @@ constexpr Pass kPasses[] = {
     {RemoveDeadComponents, "remove-dead-components", "stop computing vector lanes that are never read", nullptr,
      per_function<remove_dead_components>},
     {Vectorize, "vectorize", "join like scalar operations into vector ones", nullptr, per_function<vectorize>},
+    {JoinLanes, "join-lanes", "join like operations on the lanes of the same vectors", nullptr,
+     per_function<join_lanes>},
     {MergeCommonCode, "merge-common-code", "do once what both arms of a branch do", nullptr,
      per_function<merge_common_code>},
     {SimplifyCfg, "simplify-cfg", "fold branches, join blocks, dissolve wrappers and single-trip loops", nullptr,
      per_function<simplify_cfg>},
     {IfToSelect, "if-to-select", "turn cheap branches into selects", nullptr, per_function<if_to_select>},
+    {ThreadJumps, "thread-jumps", "break on each half of a short-circuit condition", nullptr,
+     per_function<thread_jumps>},
     {UnrollLoops, "unroll-loops", "unroll counted loops where it pays or is asked for", nullptr,
      per_function<unroll_loops>},
     {RemoveDeadCode, "remove-dead-code", "remove values, branches and loops that nothing needs", nullptr,

@@ -38,13 +38,17 @@ class FunctionPipeline {
     if (last_run == version_) return false;
     const bool changed = runner_.run(id, fn_);
     if (changed) ++version_;
-    last_run = id == UnrollLoops && changed ? 0 : version_;
+    // These may leave work for themselves.
+    last_run = changed && (id == Simplify || id == Vectorize || id == UnrollLoops) ? 0 : version_;
     return changed;
   }
 
   bool has_locals() { return !m_.locals(fn_).empty(); }
 
-  void promote_variables() { run(LowerVarsToSsa); }
+  void promote_variables() {
+    run(LocalizeOutputs);
+    run(LowerVarsToSsa);
+  }
 
   void fold_addresses() {
     if (run(OptDeref)) run(LowerIntegerSteps);
@@ -69,8 +73,10 @@ class FunctionPipeline {
   void reshape() {
     run(MergeCommonCode);
     run(IfToSelect);
+    run(ThreadJumps);
     run(RemoveDeadComponents);
     run(Vectorize);
+    run(JoinLanes);
     run(PropagateConstants);
     run(UnrollLoops);
     run(InlineCalls);

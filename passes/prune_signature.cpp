@@ -3,6 +3,7 @@
 #include "ir/builder.h"
 #include "ir/call_graph.h"
 #include "ir/effects.h"
+#include "passes/composites.h"
 
 namespace hone {
 namespace {
@@ -23,6 +24,7 @@ class SignaturePruner {
       prune_result();
     }
     for (auto i = static_cast<uint32_t>(m_.body(fn_).parameters.size()); i-- > 0;) prune_parameter(i);
+    for (auto i = static_cast<uint32_t>(m_.body(fn_).parameters.size()); i-- > 0;) split_parameter(i);
     return changes_;
   }
 
@@ -43,13 +45,32 @@ class SignaturePruner {
     return common;
   }
 
-  void forward_known_result() {
-    const Value result = common_operand(returns_, 0);
+  // What `result`, a value of the callee, is at `call`; null if that depends on the callee's work.
+  Value known_at(Value call, Value result) const {
     const std::vector<Value>& parameters = m_.body(fn_).parameters;
     const auto position = static_cast<uint32_t>(std::ranges::find(parameters, result) - parameters.begin());
-    if (!result || (position == parameters.size() && !is_same_everywhere(result))) return;
-    for (const Value call : calls_)
-      m_.replace_uses(call, position < parameters.size() ? m_.operand(call, position + 1) : result);
+    return position < parameters.size()           ? m_.operand(call, position + 1)
+           : result && is_same_everywhere(result) ? result
+                                                  : Value{};
+  }
+
+  void forward_known_result() {
+    const Value result = common_operand(returns_, 0);
+    SmallVector<Value> constructs;
+    for (const Value inst : returns_) {
+      if (m_.op(m_.operand(inst, 0)) == OpCompositeConstruct) constructs.push_back(m_.operand(inst, 0));
+    }
+    const bool has_members = is_struct(m_, m_.type(fn_)) && constructs.size() == returns_.size();
+    for (const Value call : calls_) {
+      if (const Value known = known_at(call, result)) m_.replace_uses(call, known);
+      for (const Use use : m_.uses(call)) {
+        if (!has_members || m_.op(use.user) != OpCompositeExtract || m_.operand_count(use.user) != 2) continue;
+        const Value known = known_at(call, common_operand(constructs, m_.literal(use.user, 1)));
+        if (!known) continue;
+        m_.replace(use.user, known);
+        ++changes_;
+      }
+    }
   }
 
   void prune_result() {
@@ -127,14 +148,60 @@ class SignaturePruner {
     } else {
       return;
     }
-    parameters.erase(parameters.begin() + i);
+    replace_parameter(i, {});
+  }
+
+  // Replaces a parameter by one for each of `extracts`, which the callers now make.
+  void replace_parameter(uint32_t i, std::span<const Value> extracts) {
     for (const Value call : calls_) {
+      Builder b(m_, call);
       Operands operands = m_.operands(call);
-      std::shift_left(operands.begin() + i + 1, operands.end(), 1);
-      operands.pop_back();
+      operands.truncate(i + 1);
+      for (const Value extract : extracts) {
+        Operands path = m_.operands(extract);
+        path[0] = m_.operand(call, i + 1);
+        operands.push_back(b.emit(OpCompositeExtract, m_.type(extract), path));
+      }
+      operands.append(m_.operands(call, i + 2));
       m_.rewrite(call, OpFunctionCall, operands);
     }
+    std::vector<Value>& parameters = m_.body(fn_).parameters;
+    auto at = parameters.erase(parameters.begin() + i);
+    for (const Value extract : extracts) {
+      at = parameters.insert(at, m_.create(OpFunctionParameter, m_.type(extract), {}));
+      m_.set_decorations(*at, m_.annotations.only(m_.decorations(extract), kRelaxed));
+      m_.replace(extract, *at++);
+    }
     ++changes_;
+  }
+
+  // A composite that the callers build and the callee only takes apart is better passed in parts.
+  void split_parameter(uint32_t i) {
+    constexpr uint32_t kMostParameters = 32;
+    const Value parameter = m_.body(fn_).parameters[i];
+    if (!m_.has_uses(parameter) || !is_plain_data(m_, m_.type(parameter)) ||
+        type_has(m_, m_.type(parameter), kHasPointer))
+      return;
+    SmallVector<Value> extracts;
+    for (const Use use : m_.uses(parameter)) {
+      if (m_.op(use.user) != OpCompositeExtract || m_.body(fn_).parameters.size() + extracts.size() > kMostParameters)
+        return;
+      extracts.push_back(use.user);
+    }
+    int gain = 1;
+    for (const Value call : calls_) {
+      const Value argument = m_.operand(call, i + 1);
+      const bool has_parts =
+          is_taken_apart_freely(m_, argument) &&
+          (!m_.block_of(argument) || m_.operand_count(argument) == element_count(m_, m_.type(argument)));
+      gain += !has_parts                                          ? -static_cast<int>(extracts.size())
+              : m_.block_of(argument) && m_.has_one_use(argument) ? 1
+                                                                  : 0;
+    }
+    if (gain <= 0) return;
+    std::ranges::sort(extracts, {}, &Value::index);
+    replace_parameter(i, extracts);
+    m_.erase(parameter);
   }
 
   Module& m_;

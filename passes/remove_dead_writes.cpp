@@ -38,23 +38,10 @@ class DeadWriteFinder {
     const bool dies_here = is_local(m_, path.root) || (runs_once_ && is_private(m_, path.root));
     if (dies_here && !order_.read_after(path, write)) return true;
     const Value later = order_.next_overwrite(path, write);
-    return later && always_reaches(write, later) && !order_.read_between(path, write, later) &&
+    // Ends other than a return count as reads of whatever outlives them.
+    return later && always_reaches(m_, cfg_, m_.block_of(write), m_.block_of(later), true) &&
+           !order_.read_between(path, write, later) &&
            !(m_.op(later) == OpCopy && alias(m_, DerefPath(m_, m_.operand(later, 1)), path) != Alias::No);
-  }
-
-  // Whether no path from `from` leaves the blocks placed between the two.
-  bool always_reaches(Value from, Value to) const {
-    constexpr uint32_t kMostBlocks = 48;
-    const uint32_t first = cfg_.index(m_.block_of(from));
-    const uint32_t last = cfg_.index(m_.block_of(to));
-    bool stays = last - first <= kMostBlocks;
-    for (uint32_t i = first; i < last && stays; ++i) {
-      const Block block = cfg_.blocks()[i];
-      const Op end = m_.op(m_.terminator(block));
-      stays = !is_return(end);  // other ends count as reads of whatever outlives them
-      for_each_successor(m_, block, [&](Block next) { stays &= cfg_.index(next) > first && cfg_.index(next) <= last; });
-    }
-    return stays;
   }
 
   Module& m_;

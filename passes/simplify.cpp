@@ -15,6 +15,8 @@
 namespace hone {
 namespace {
 
+constexpr uint32_t kCheapToHoist = 2;  // see Speculation::cost()
+
 class Simplifier {
  public:
   Simplifier(Module& m, Func fn, const PassOptions& options)
@@ -150,9 +152,7 @@ class Simplifier {
   }
 
   void replace(Value inst, Value value) {
-    m_.replace_uses(inst, value);
-    erase_with_operands(m_, inst);
-    m_.forward(inst, value);
+    replace_and_clean(m_, inst, value);
     ++changes_;
   }
 
@@ -181,12 +181,24 @@ class Simplifier {
     return !scope || cfg_.is_inside(later, scope);
   }
 
-  // What costs the GPU nothing is computed once for all the branches that need it.
+  // One instruction can serve two places that do not dominate one another, if it is cheap, or if it would have run
+  // anyway.
   bool try_hoisting(Value earlier, Block later) {
-    if (speculation_cost(m_, earlier) > (options_.favor_size ? 4 : 0)) return false;
-    const Block common = cfg_.common_dominator(m_.block_of(earlier), later);
-    const Block loop = is_loop_header(m_, common) ? common : cfg_.loop(common);
-    if (common == later || (loop && !cfg_.is_inside(later, loop))) return false;
+    Block common = cfg_.common_dominator(m_.block_of(earlier), later);
+    if (common == later) return false;
+    for (Block loop;
+         (loop = is_loop_header(m_, common) ? common : cfg_.loop(common)) && !cfg_.is_inside(later, loop);) {
+      common = cfg_.dominator(loop);
+    }
+    bool has_operands = true;
+    m_.for_each_id(earlier, [&](Value operand) { has_operands &= is_available(m_, cfg_, operand, common); });
+    if (!has_operands) return false;
+    const uint32_t cost = speculation_.cost(earlier, common);
+    if (cost > (options_.favor_size ? 16 : kCheapToHoist)) {
+      const bool is_safe =
+          cost < Speculation::kNever || (m_.op(earlier) == OpLoad && is_direct(m_, m_.operand(earlier, 0)));
+      if (!is_safe || !always_reaches(m_, cfg_, common, later)) return false;
+    }
     m_.place(earlier, m_.terminator(common));
     return true;
   }
@@ -213,6 +225,7 @@ class Simplifier {
   const Cfg& cfg_;
   const PassOptions& options_;
   ValueTable table_;
+  Speculation speculation_{m_, cfg_};
   ValueSet never_runs_;
   ValueMap<Value> decided_in_;  // by condition: the latest block that only one way of a branch on it leads to
   SmallVector<Block> loop_headers_;

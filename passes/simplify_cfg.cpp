@@ -69,10 +69,22 @@ class CfgSimplifier {
     return true;
   }
 
-  bool fold_switch(Block block) {
+  // Such a branch needs no merge only as long as its target is a case.
+  bool falls_through_conditionally(const Cfg& cfg, Block header) const {
+    bool found = false;
+    for_each_successor(m_, header, [&](Block target) {
+      if (!is_header(m_, header) || target == merge_of(m_, header)) return;
+      for (const Block from : cfg.predecessors(target)) {
+        found |= from != header && cfg.index(from) < cfg.index(target) && m_.op(m_.terminator(from)) != OpBranch;
+      }
+    });
+    return found;
+  }
+
+  bool fold_switch(const Cfg& cfg, Block block) {
     const Value branch = m_.terminator(block);
     const Value selector = m_.operand(branch, 0);
-    const bool is_known = is_constant(m_, selector);
+    const bool is_known = is_constant(m_, selector) && !falls_through_conditionally(cfg, block);
     const Block fallback = is_known ? branch_target(m_, branch, selector) : Block(m_.operand(branch, 1));
     const uint32_t case_words = bit_width(m_, m_.type(selector)) > 32 ? 3 : 2;
     Operands kept{selector, fallback};
@@ -84,7 +96,7 @@ class CfgSimplifier {
     }
     if (kept.size() == 2 && !is_header(m_, block)) {
       branch_only_to(block, fallback);
-    } else if (kept.size() == 2 && !is_known) {
+    } else if (kept.size() == 2 && !is_constant(m_, selector)) {
       m_.rewrite(branch, OpSwitch, {make_index(m_, 0), fallback});
     } else if (kept.size() != m_.operand_count(branch)) {
       m_.rewrite(branch, OpSwitch, kept);
@@ -99,7 +111,8 @@ class CfgSimplifier {
     const Changes before = changes_;
     for (const Block block : cfg.blocks()) {
       const Op op = m_.op(m_.terminator(block));
-      if (op == OpBranchConditional ? fold_conditional(cfg, block) : op == OpSwitch && fold_switch(block)) ++changes_;
+      if (op == OpBranchConditional ? fold_conditional(cfg, block) : op == OpSwitch && fold_switch(cfg, block))
+        ++changes_;
     }
     if (changes_ != before) remove_unreachable_blocks(m_, fn_);
   }

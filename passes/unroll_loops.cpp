@@ -148,19 +148,13 @@ class Unroller {
   // Breaks need one wrapper round all trips, and continues one round each; neither can be left from a switch.
   bool check_exits() {
     const Block next_trip = continue_of(m_, header_);
-    const auto is_in_switch = [&](Block from) {
-      return from != header_ && (cfg_.breakable(from) != header_ || is_switch_header(m_, from));
-    };
     has_breaks_ = cfg_.predecessors(merge_).size() > 1;
-    if (std::ranges::any_of(cfg_.predecessors(merge_), is_in_switch)) return false;
-    if (next_trip == header_) return true;
-    const auto continues = cfg_.predecessors(next_trip);
-    has_continues_ = continues.size() > 1 || (continues[0] != header_ &&
-                                              (cfg_.construct(continues[0]) != header_ || is_header(m_, continues[0])));
+    has_continues_ = has_early_continue(m_, cfg_, header_);
+    if (is_reached_from_switch(m_, cfg_, header_, merge_)) return false;
     if (!has_continues_) return true;
-    const auto is_before_test = [&](Block from) { return from == loop_.test || !cfg_.dominates(loop_.test, from); };
-    return !has_breaks_ && std::ranges::none_of(continues, is_in_switch) &&
-           std::ranges::none_of(continues, is_before_test);
+    const auto is_after_test = [&](Block from) { return from != loop_.test && cfg_.dominates(loop_.test, from); };
+    return !has_breaks_ && !is_reached_from_switch(m_, cfg_, header_, next_trip) &&
+           std::ranges::all_of(cfg_.predecessors(next_trip), is_after_test);
   }
 
   // With breaks, any trip may be the last, so what is used after the loop must come through a phi.
