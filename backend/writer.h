@@ -42,7 +42,7 @@ class Writer {
     uint32_t index;
   };
 
-  uint32_t first_mention(Value v);
+  [[gnu::noinline]] uint32_t first_mention(Value v);
   uint32_t assign(Value v);
   void encode_operands(Value v, WordBuffer& words);
   uint32_t group_for(Words decoration);

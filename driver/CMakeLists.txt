@@ -7,6 +7,7 @@ target_link_libraries(hone_driver PRIVATE hone_frontend hone_passes hone_backend
 
 add_executable(spirv-hone cli/arguments.cpp cli/files.cpp cli/jobs.cpp cli/main.cpp)
 if(TARGET mimalloc)
+  target_sources(spirv-hone PRIVATE cli/allocator.cpp)
   target_link_libraries(spirv-hone PRIVATE mimalloc)
 endif()
 target_link_libraries(spirv-hone PRIVATE hone_driver Threads::Threads)

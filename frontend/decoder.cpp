@@ -62,14 +62,15 @@ constexpr Row kRows[] = {
     {OpFunctionCall, OpFunctionCall, {kTypedResult, 1}},
     {OpVariable, OpVariable, {kTypedResult, 1, 0, 1}},
     {OpImageTexelPointer, OpImageTexelPointer, {kTypedResult, 3}},
-    {OpLoad, OpLoad, {kTypedResult, 1}},
-    {OpStore, OpStore, {kNoResult, 2}},
+    {OpLoad, OpLoad, {kTypedResult, 1, 1, kRest}},
+    {OpStore, OpStore, {kNoResult, 2, 2, kRest}},
     {OpAccessChain, OpInBoundsAccessChain, {kTypedResult, 1}},
     {OpArrayLength, OpArrayLength, {kTypedResult, 2, 1, 1}},
     {OpVectorExtractDynamic, OpTranspose, {kTypedResult, 1}},
     {OpVectorShuffle, OpVectorShuffle, {kTypedResult, 4, 2, kRest}},
     {OpCompositeExtract, OpCompositeExtract, {kTypedResult, 1, 1, kRest}},
     {OpCompositeInsert, OpCompositeInsert, {kTypedResult, 2, 2, kRest}},
+    {OpSpecConstantOp, OpSpecConstantOp, {kTypedResult, 2, 0, 1}},
     {OpCopyLogical, OpCopyLogical, {kTypedResult, 1}},
     {OpSampledImage, OpImageRead, {kTypedResult, 2, 2, 1}},
     {OpImageSampleDrefImplicitLod, OpImageSampleDrefExplicitLod, {kTypedResult, 3, 3, 1}},
@@ -127,15 +128,15 @@ WordKind kind_of(spv_operand_type_t type) {
 
 }  // namespace
 
-Words Decoder::words_at(uint32_t at) const {
-  const uint32_t count = words_[at] >> 16U;
-  if (count == 0 || count > words_.size() - at) {
-    throw InputError("the instruction at word " + std::to_string(at) + " is cut short or damaged");
-  }
-  return words_.subspan(at, count);
+void Decoder::reject(uint32_t at) {
+  throw InputError("the instruction at word " + std::to_string(at) + " is cut short or damaged");
 }
 
-bool Decoder::decode_common(Words words, Instruction& inst) {
+void Decoder::note_import(const Instruction& inst) {
+  if (ext_set_named(decode_string(inst.operands)) == ExtSet::Glsl) glsl_set_ = inst.result;
+}
+
+inline bool Decoder::decode_common(Words words, Instruction& inst) {
   if (inst.op >= kShapes.size() || kShapes[inst.op].results == kUnknownShape) return false;
   const Shape shape = kShapes[inst.op];
   const uint32_t skipped = shape.results;  // the opcode, then none, one or two words
@@ -147,14 +148,16 @@ bool Decoder::decode_common(Words words, Instruction& inst) {
   inst.literal_count = shape.literal_count == kRest ? 0xFFFF : shape.literal_count;
   switch (inst.op) {
     case OpLoad:
-    case OpStore: return inst.operands.size() == shape.fewest_operands;
+    case OpStore:  // of the memory operands, only the first three flags take no ids
+      return inst.operands.size() == shape.fewest_operands || inst.operands[shape.fewest_operands] < 8;
     case OpExtInst: return inst.operands[0] == glsl_set_;
-    case OpSource: return inst.operands.size() == 2;
+    case OpSource:  // a language and version, then maybe a file and its text
+      if (inst.operands.size() > 2) inst.literal_count = 2;
+      return inst.operands.size() <= 3;
     case OpSwitch: inst.kinds = kSwitchKinds.data(); return !has_wide_integers_ && words.size() < kSwitchKinds.size();
+    case OpSpecConstantOp: return is_componentwise(inst.operands[0]);
     case OpTypeInt: has_wide_integers_ |= inst.operands[0] > 32; return true;
-    case OpExtInstImport:
-      if (ext_set_named(decode_string(inst.operands)) == ExtSet::Glsl) glsl_set_ = inst.result;
-      return true;
+    case OpExtInstImport: note_import(inst); return true;
     default: return true;
   }
 }

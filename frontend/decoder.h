@@ -30,13 +30,19 @@ class Decoder {
   explicit Decoder(Words words, bool always_parse = false) : words_(words), always_parse_(always_parse) {}
 
   /// The words of the instruction at `at`. Throws InputError if it overruns the module.
-  Words words_at(uint32_t at) const;
+  Words words_at(uint32_t at) const {
+    const uint32_t count = words_[at] >> 16U;
+    if (count == 0 || count > words_.size() - at) reject(at);
+    return words_.subspan(at, count);
+  }
   /// Instructions must be decoded in order, but some may be left out and others decoded again.
   Instruction decode(uint32_t at);
 
  private:
+  [[noreturn]] static void reject(uint32_t at);
   bool decode_common(Words words, Instruction& inst);
-  void parse_all();
+  [[gnu::noinline]] void note_import(const Instruction& inst);
+  [[gnu::noinline]] void parse_all();
 
   Words words_;
   bool always_parse_;

@@ -13,6 +13,10 @@ namespace {
 
 constexpr uint32_t kLargestBound = 0x3FFFFF;  // SPIR-V's universal limit
 
+[[noreturn, gnu::cold, gnu::noinline]] void reject_id(uint32_t id, const char* fault) {
+  throw InputError("id " + std::to_string(id) + " " + fault);
+}
+
 class Lifter {
  public:
   Lifter(Words words, Module& m)
@@ -45,7 +49,7 @@ class Lifter {
 
  private:
   Value& slot(uint32_t id) {
-    if (id == 0 || id >= values_.size()) throw InputError("id " + std::to_string(id) + " is past the module's bound");
+    if (id == 0 || id >= values_.size()) reject_id(id, "is past the module's bound");
     return values_[id];
   }
 
@@ -60,7 +64,7 @@ class Lifter {
 
   Value defined(uint32_t id) {
     const Value known = slot(id);
-    if (m_.is_erased(known)) throw InputError("id " + std::to_string(id) + " is used before it is defined");
+    if (m_.is_erased(known)) reject_id(id, "is used before it is defined");
     return known;
   }
 
@@ -84,7 +88,7 @@ class Lifter {
   Value node_for(uint32_t id) {
     if (id == 0) return m_.reserve();
     Value& known = slot(id);
-    if (!m_.is_erased(known)) throw InputError("id " + std::to_string(id) + " is defined twice");
+    if (!m_.is_erased(known)) reject_id(id, "is defined twice");
     if (!known) known = m_.reserve();
     if (annotations_.mentions(id)) {
       m_.set_decorations(known, decorations_of(id));
@@ -96,7 +100,7 @@ class Lifter {
   // Makes `id` stand for a node that other ids may share.
   void bind(uint32_t id, Value node) {
     Value& known = slot(id);
-    if (!m_.is_erased(known)) throw InputError("id " + std::to_string(id) + " is defined twice");
+    if (!m_.is_erased(known)) reject_id(id, "is defined twice");
     if (known) m_.replace(known, node);
     known = node;
     if (annotations_.mentions(id) && m_.names(node) == Names::None) m_.set_names(node, annotations_.names(id));
@@ -384,7 +388,7 @@ class Lifter {
 
   void finish() {
     for (const uint32_t id : forward_ids_) {
-      if (m_.is_erased(values_[id])) throw InputError("id " + std::to_string(id) + " is never defined");
+      if (m_.is_erased(values_[id])) reject_id(id, "is never defined");
     }
     if (std::ranges::none_of(m_.preamble, [&](Value v) { return m_.op(v) == OpMemoryModel; })) {
       throw InputError("the module has no OpMemoryModel");

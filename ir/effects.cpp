@@ -29,10 +29,10 @@ struct Row {
   Class kind;
 };
 
-// Later rows override earlier ones.
+// Besides what is_always_speculatable() takes. Later rows override earlier ones.
 constexpr Row kRows[] = {
     {OpVectorExtractDynamic, OpVectorInsertDynamic, Class::Pure},
-    {OpVectorShuffle, OpTranspose, Class::Speculatable},
+
     {OpSampledImage, OpImageQuerySamples, Class::Pure},
     {OpImageSampleImplicitLod, OpImageSampleImplicitLod, Class::Derivative},
     {OpImageSampleDrefImplicitLod, OpImageSampleDrefImplicitLod, Class::Derivative},
@@ -46,7 +46,7 @@ constexpr Row kRows[] = {
     {OpImageSparseRead, OpImageSparseRead, Class::ImageRead},
     {OpImageTexelPointer, OpImageTexelPointer, Class::Pure},
     {OpArrayLength, OpArrayLength, Class::Pure},
-    {OpConvertFToU, OpBitCount, Class::Speculatable},
+
     {OpUDiv, OpSDiv, Class::Division},
     {OpUMod, OpSMod, Class::Division},
     {OpCopyLogical, OpCopyLogical, Class::Speculatable},
@@ -63,7 +63,7 @@ constexpr Row kRows[] = {
     {OpAtomicFAddEXT, OpAtomicFAddEXT, Class::Synchronizing},
     {OpLoad, OpStore, Class::Access},
     {OpCopy, OpCopy, Class::Access},
-    {OpDerefStruct, OpDerefCast, Class::Speculatable},
+
     {OpExtInst, OpExtInst, Class::Extended},
     {OpFunctionCall, OpFunctionCall, Class::Call},
     {OpPhi, OpPhi, Class::Pure},
@@ -127,7 +127,7 @@ bool has_pointer_operand(const Module& m, Value inst) {
   return found;
 }
 
-Effects access_effects(const Module& m, Value inst) {
+inline Effects access_effects(const Module& m, Value inst) {
   Effects effects{0, 0, kMayTrap};
   for (uint32_t side = 0; side < (m.op(inst) == OpCopy ? 2 : 1); ++side) {
     const Value root = root_of(m, m.operand(inst, side));
@@ -215,7 +215,7 @@ bool is_volatile(const Module& m, Value root) {
   return m.op(root) != OpVariable && m.features.has_volatile && storage_of(m, root) != StorageClassFunction;
 }
 
-Effects effects_of(const Module& m, Value inst) {
+Effects look_up_effects(const Module& m, Value inst) {
   const Op op = m.op(inst);
   switch (op < kClasses.size() ? kClasses[op] : Class::Unknown) {
     case Class::Speculatable: return {};

@@ -23,7 +23,15 @@ enum EffectFlag : uint32_t {
   kEndsInvocation = 1U << 4U,
 };
 
-Effects effects_of(const Module& m, Value inst);
+/// Arithmetic, composites and derefs, which are most instructions and have no effects whatever their operands.
+inline bool is_always_speculatable(Op op) {
+  return (op >= OpConvertFToU && op <= OpBitCount && (op < OpUDiv || op > OpSMod || op == OpFDiv)) ||
+         (op >= OpVectorShuffle && op <= OpTranspose) || is_deref(op);
+}
+Effects look_up_effects(const Module& m, Value inst);
+inline Effects effects_of(const Module& m, Value inst) {
+  return is_always_speculatable(m.op(inst)) ? Effects{} : look_up_effects(m, inst);
+}
 /// Whether `inst` may go when nothing uses it.
 inline bool is_removable(const Effects& effects) { return effects.writes == 0 && (effects.flags & kMustRun) == 0; }
 /// Whether the result depends on the operands alone.

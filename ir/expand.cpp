@@ -109,12 +109,13 @@ void expand_access(Module& m, Value inst, Instructions& parts) {
   }
 }
 
+bool can_trim_wildcards(const Module& m, Value target, Value source) {
+  return m.op(target) == OpDerefWildcard && m.op(source) == OpDerefWildcard &&
+         match_logically(m, pointee_of(m, m.operand(target, 0)), pointee_of(m, m.operand(source, 0)));
+}
+
 void trim_wildcards(Module& m, Value copy) {
-  while (m.op(m.operand(copy, 0)) == OpDerefWildcard && m.op(m.operand(copy, 1)) == OpDerefWildcard) {
-    const auto whole = [&](uint32_t side) { return pointee_of(m, m.operand(m.operand(copy, side), 0)); };
-    if (!match_logically(m, whole(0), whole(1))) return;
-    widen_copy(m, copy);
-  }
+  while (can_trim_wildcards(m, m.operand(copy, 0), m.operand(copy, 1))) widen_copy(m, copy);
 }
 
 void lower_copy(Module& m, Value copy) {

@@ -13,7 +13,9 @@ void expand_access(Module& m, Value inst, Instructions& parts);
 void expand_wildcard(Module& m, Value copy, uint32_t which, Instructions& parts);
 /// Replaces a copy of a struct by one for each member, or makes a copy of an array or matrix one of `[*]`.
 void split_copy(Module& m, Value copy, Instructions& parts);
-/// Rewrites `a[*] = b[*]` as `a = b`, as often as it applies.
+/// Whether a copy between these is `a[*] = b[*]`, and could as well be `a = b`.
+bool can_trim_wildcards(const Module& m, Value target, Value source);
+/// Rewrites it so, as often as that applies.
 void trim_wildcards(Module& m, Value copy);
 /// Replaces a copy by loads and stores: one of each, unless it has a wildcard that cannot be trimmed.
 void lower_copy(Module& m, Value copy);

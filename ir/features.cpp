@@ -8,6 +8,9 @@ namespace {
 void note_capability(Features& features, uint32_t capability) {
   // Many capabilities imply Shader without naming it, so it is assumed until Kernel or Addresses shows otherwise.
   if (capability == CapabilityKernel || capability == CapabilityAddresses) features.shader = false;
+  features.physical_pointers |= !features.shader || capability == CapabilityPhysicalStorageBufferAddresses ||
+                                capability == CapabilityVariablePointers ||
+                                capability == CapabilityVariablePointersStorageBuffer;
   features.int8 |= capability == CapabilityInt8;
   features.int16 |= capability == CapabilityInt16;
   features.float16 |= capability == CapabilityFloat16;

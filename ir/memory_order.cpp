@@ -12,6 +12,9 @@ constexpr int kClimbLimit = 16;
 
 MemoryOrder::MemoryOrder(Module& m, Func fn) : m_(m), cfg_(cfg_of(m, fn)), position_(m), track_of_(m) {
   uint32_t position = 0;
+  instructions_.reserve(64);
+  tracks_[0].reads.reserve(16);
+  tracks_[0].writes.reserve(16);
   block_start_.reserve(cfg_.blocks().size() + 1);
   for (const Block block : cfg_.blocks()) {
     block_start_.push_back(++position);
@@ -41,7 +44,7 @@ void MemoryOrder::find_cycles() {
 
 void MemoryOrder::record(Value inst, uint32_t position) {
   const Op op = m_.op(inst);
-  if (is_deref(op) || (op >= OpConvertFToU && op <= OpBitCount) || (op >= OpVectorShuffle && op <= OpTranspose)) return;
+
   const Effects effects = effects_of(m_, inst);
   if ((effects.reads | effects.writes) == 0 && op != OpLoad) return;
   instructions_.push_back(inst);

@@ -1,8 +1,22 @@
 #include "ir/module.h"
 
+#include <array>
+
 #include "ir/types.h"
 
 namespace hone {
+namespace {
+
+constexpr auto kEdits = [] {
+  std::array<uint8_t, OpSwitch + 1> edits{};
+  edits[OpLoad] = edits[OpStore] = kMemoryEdit;
+  edits[OpFunctionCall] = kMemoryEdit | kCallEdit;
+  for (Op op = OpVectorShuffle; op <= OpCompositeInsert; ++op) edits[op] = kCompositeEdit;
+  for (Op op = OpPhi; op <= OpSwitch; ++op) edits[op] = kControlEdit;
+  return edits;
+}();
+
+}  // namespace
 
 Module::Module(size_t expected_nodes) {
   nodes_.reserve(expected_nodes + 1);
@@ -28,6 +42,11 @@ inline void Module::note_edge_change(const Node& target, uint32_t user) {
   if (target.op == OpLabel && nodes_[user].op != OpPhi) body(Func(target.parent)).cfg_is_current = false;
 }
 
+inline void Module::note_edit(Value v) {
+  const Op op = node(v).op;
+  edits_ |= op < kEdits.size() ? kEdits[op] : is_deref(op) || op == OpCopy ? kMemoryEdit : 0;
+}
+
 inline void Module::link(uint32_t at) {
   Slot& s = slots_[at];
   Node& target = nodes_[s.word];
@@ -47,6 +66,7 @@ inline void Module::unlink(uint32_t at) {
 }
 
 inline void Module::drop_operands(Value v) {
+  note_edit(v);
   for (uint32_t at = node(v).first_operand, end = at + node(v).operand_count; at < end; ++at) {
     if (is_linked(slots_[at])) unlink(at);
   }
@@ -54,12 +74,16 @@ inline void Module::drop_operands(Value v) {
 
 inline void Module::store_operands(Value v, OperandSpan operands) {
   Node& n = node(v);
+  note_edit(v);
   const bool fits = operands.size() <= n.operand_count;
-  if (!fits) n.first_operand = static_cast<uint32_t>(slots_.size());
+  if (!fits) {
+    n.first_operand = slot_count_;
+    slot_count_ += static_cast<uint32_t>(operands.size());
+    if (slot_count_ > slots_.size()) slots_.resize(slot_count_ + slot_count_ / 8 + 256);
+  }
   n.operand_count = static_cast<uint32_t>(operands.size());
   uint32_t at = n.first_operand;
   for (const Operand operand : operands) {
-    if (!fits) slots_.emplace_back();
     using enum Operand::Kind;
     slots_[at].word = operand.word;
     slots_[at].user = operand.kind == Id ? v.index : operand.kind == Weak ? kWeakSlot : kLiteralSlot;
@@ -108,6 +132,7 @@ Value Module::clone(Value v) {
 void Module::set_operand(Value v, uint32_t i, Value operand) {
   const uint32_t at = node(v).first_operand + i;
   const bool linked = is_linked(slots_[at]);
+  note_edit(v);
   if (linked) unlink(at);
   slots_[at].word = operand.index;
   if (linked) link(at);
@@ -134,6 +159,7 @@ void Module::replace_uses(Value old, Value value) {
   while (at != 0) {
     const uint32_t next = slots_[at].next_use;
     slots_[at].word = value.index;
+    note_edit({slots_[at].user});
     link(at);
     at = next;
   }

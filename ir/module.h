@@ -2,6 +2,7 @@
 #pragma once
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "ir/annotations.h"
@@ -58,7 +59,8 @@ struct TypeFacts {
 
 /// What the module's declarations allow and demand.
 struct Features {
-  bool shader = true;  // hence structured control flow and logical pointers
+  bool shader = true;              // hence structured control flow and logical pointers
+  bool physical_pointers = false;  // or any others that can be stepped or cast
   bool int8 = false;
   bool int16 = false;
   bool float16 = false;
@@ -76,6 +78,15 @@ enum NodeFlag : uint16_t {
   kInBounds = 1U << 3U,        // a deref from an in-bounds access chain
   kInterned = 1U << 4U,
   kUntypedResult = 1U << 5U,  // has a result id but no type
+};
+
+/// The kinds of instruction that were made, erased or given other operands.
+enum Edit : uint8_t {
+  kValueEdit = 1U << 0U,
+  kMemoryEdit = 1U << 1U,     // accesses, derefs and calls
+  kControlEdit = 1U << 2U,    // branches, headers and phis
+  kCompositeEdit = 1U << 3U,  // extracts, inserts, constructs and shuffles
+  kCallEdit = 1U << 4U,
 };
 
 struct Use {
@@ -230,6 +241,9 @@ class Module {
   /// Drops the operands of `v` and takes it out of its block.
   void erase(Value v);
 
+  /// The Edit flags since the last call, by which the pipeline knows which passes have nothing new to look at.
+  uint32_t take_edits() { return std::exchange(edits_, 0); }
+
   // Instructions in blocks, and blocks in functions.
 
   /// Null for whatever is in no block: constants, variables, parameters.
@@ -315,6 +329,7 @@ class Module {
   void link(uint32_t at);
   void unlink(uint32_t at);
   void note_edge_change(const Node& target, uint32_t user);
+  void note_edit(Value v);
   void drop_operands(Value v);
   void store_operands(Value v, OperandSpan operands);
   void detach(Value inst) {
@@ -326,11 +341,13 @@ class Module {
   }
 
   std::vector<Node> nodes_;
-  std::vector<Slot> slots_;
+  std::vector<Slot> slots_;  // grown in steps
+  uint32_t slot_count_ = 1;
   std::vector<std::unique_ptr<FunctionBody>> bodies_;
   std::vector<TypeFacts> type_facts_{1};
   std::vector<SourceLocation> locations_{1};
   HashTable interned_{128};
+  uint32_t edits_ = 0;
   mutable std::vector<std::vector<Stamped>> spare_tables_;  // see ValueMap
   mutable uint32_t epoch_ = 0;
 };

@@ -23,12 +23,14 @@ class ValueMap {
     return std::bit_cast<T>(v.index < table_.size() && table_[v.index].epoch == epoch_ ? table_[v.index].word : 0);
   }
   void set(Value v, T value) {
-    if (v.index >= table_.size()) table_.resize(m_.node_count() + m_.node_count() / 4);
+    if (v.index >= table_.size()) grow();
     table_[v.index] = {epoch_, std::bit_cast<uint32_t>(value)};
   }
   void clear() { epoch_ = ++m_.epoch_; }
 
  private:
+  [[gnu::noinline]] void grow() { table_.resize(m_.node_count() + m_.node_count() / 4); }
+
   const Module& m_;
   uint32_t epoch_;
   std::vector<Module::Stamped> table_;

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "ir/builder.h"
 #include "ir/effects.h"
@@ -47,11 +48,20 @@ struct Rule {
   uint64_t needs = 0;  // see summary_bit()
 };
 
-// Rules are first sifted by what an instruction's operands are: one bit for a constant, one for a repeat, and the
-// rest shared out among operations.
+// Rules are first sifted by what an instruction's operands are: one bit for a constant, one for a repeat, one for
+// 0 or ±1, and the rest shared out among operations.
 constexpr uint64_t kHasConstant = 1;
 constexpr uint64_t kHasRepeat = 2;
-uint64_t summary_bit(uint32_t operation) { return 4ULL << operation % 61; }
+constexpr uint64_t kHasUnit = 4;
+uint64_t summary_bit(uint32_t operation) { return 8ULL << operation % 61; }
+
+// False only if the constant is certainly not 0, 1 or -1 in every lane.
+bool may_be_unit(const Module& m, Value constant) {
+  if (m.op(constant) == OpConstantComposite && m.operand_count(constant) != 0) constant = m.operand(constant, 0);
+  if (m.op(constant) != OpConstant || bit_width(m, m.type(constant)) != 32) return true;
+  const uint32_t bits = m.literal(constant, 0);
+  return bits + 1 <= 2 || bits << 1U == 0 || bits << 1U == std::bit_cast<uint32_t>(1.0F) << 1U;
+}
 
 class RuleTable {
  public:
@@ -121,6 +131,7 @@ class RuleTable {
     const Term& root = terms_[rule.pattern];
     for (uint32_t i = 0; i < root.arity; ++i) {
       const Term& argument = terms_[root.arguments[i]];
+      if (argument.kind == Term::kNumber && std::abs(argument.number) <= 1) rule.needs |= kHasUnit;
       if (argument.kind != Term::kVariable)
         rule.needs |= argument.kind == Term::kOperation ? summary_bit(argument.index) : kHasConstant;
     }
@@ -275,7 +286,8 @@ Value apply_algebra(Module& m, Value inst) {
   const uint32_t first = first_argument(operation);
   for (uint32_t i = first; i < m.operand_count(inst); ++i) {
     const Value operand = m.operand(inst, i);
-    summary |= is_constant(m, operand) ? kHasConstant : summary_bit(operation_of(m, operand));
+    summary |= is_constant(m, operand) ? kHasConstant | (may_be_unit(m, operand) ? kHasUnit : 0)
+                                       : summary_bit(operation_of(m, operand));
     if (i > first && (operand == m.operand(inst, first) || operand == m.operand(inst, i - 1))) summary |= kHasRepeat;
   }
   for (const Rule& rule : rules) {

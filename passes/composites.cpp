@@ -208,7 +208,22 @@ bool has_parts_from_lanes(const Module& m, Value inst) {
   return count != 0;
 }
 
+// The usual case: a swizzle that changes something, or a construct of computed values.
+bool is_plainly_minimal(const Module& m, Value inst) {
+  bool has_computed = false;
+  bool has_lanes = false;
+  m.for_each_id(inst, [&](Value part) {
+    const Op op = m.op(part);
+    has_lanes |= is_lane_shuffling(op) || (op == OpCompositeExtract && !is_vector(m, m.type(part))) || op == OpUndef;
+    has_computed |= !is_constant(m, part);
+  });
+  if (has_lanes || !has_computed || m.operand_count(inst) == 1) return false;
+  return m.op(inst) != OpVectorShuffle ||
+         (m.operand(inst, 0) == m.operand(inst, 1) && m.type(inst) != m.type(m.operand(inst, 0)));
+}
+
 Value fold_vector(Module& m, Value inst) {
+  if (is_plainly_minimal(m, inst)) return {};
   const Type type = m.type(inst);
   if (m.op(inst) == OpCompositeInsert && m.literal(inst, 2) >= lane_count(m, type)) return {};
   if (m.op(inst) == OpCompositeConstruct) expose_inner_vectors(m, inst);
@@ -272,7 +287,8 @@ Value rebuild_by_transpose(Module& m, Builder& b, Value matrix) {
   for (uint32_t row = 0; row < lane_count(m, column_type); ++row) {
     Lanes lanes;
     for (uint32_t i = 0; i < columns; ++i) lanes.push_back(trace_lane(m, m.operand(matrix, i), row));
-    if (!lanes[0].vector || std::ranges::count(lanes, lanes[0].vector, &Lane::vector) != columns) return {};
+    const Value source = trace_lane(m, m.operand(matrix, 0), row).vector;
+    if (!source || std::ranges::count(lanes, source, &Lane::vector) != columns) return {};
     new_cost += plans.emplace_back(m, row_type, lanes).cost();
   }
   if (new_cost >= cost) return {};

@@ -2,6 +2,7 @@
 
 #include "ir/builder.h"
 #include "ir/effects.h"
+#include "ir/expand.h"
 #include "ir/memory_order.h"
 
 namespace hone {
@@ -60,30 +61,43 @@ class Forwarder {
     const DerefPath path(m_, m_.operand(reader, side));
     const Value write = order_.last_write(path, reader);
     if (!write || !is_simple_access(m_, write, effects_of(m_, write)) || !order_.dominates(write, reader)) return false;
-    const DerefPath written(m_, m_.operand(write, 0));
+    Value target = m_.operand(write, 0);
+    Value source = m_.operand(write, 1);
+    while (m_.op(write) == OpCopy && can_trim_wildcards(m_, target, source)) {
+      target = m_.operand(target, 0);
+      source = m_.operand(source, 0);
+    }
+    const DerefPath written(m_, target);
     if (alias(m_, written, path) != Alias::Covers || written.steps.size() > path.steps.size()) return false;
     if (order_.written_between(path, write, reader)) return false;
     // A copy that is edited afterwards has to stay, so nothing is gained by reading past it.
     if (m_.op(write) == OpCopy)
-      return !edited_.contains(path.root) && read_source({reader, side}, path, write, written);
+      return !edited_.contains(path.root) && read_source({reader, side}, path, write, written, DerefPath(m_, source));
 
-    const Value value = part_of(m_.operand(write, 1), std::span(path.steps).subspan(written.steps.size()), reader);
+    // A stored value can stand in for `[*]` only as a whole.
+    uint32_t depth = path.steps.size();
+    Value to = m_.operand(reader, 0);
+    for (Value from = m_.operand(reader, side);
+         side == 1 && depth > written.steps.size() && can_trim_wildcards(m_, to, from); --depth) {
+      to = m_.operand(to, 0);
+      from = m_.operand(from, 0);
+    }
+    const Value value = part_of(source, std::span(path.steps.data(), depth).subspan(written.steps.size()), reader);
     if (!value) return false;
     if (m_.op(reader) == OpLoad) {
       replace_load(reader, Builder(m_, reader).copy_logical(value, m_.type(reader)));
     } else {
       // In place, so that the order of writes stays known.
-      const Value target = m_.operand(reader, 0);
-      const Value source = m_.operand(reader, 1);
-      const Value converted = Builder(m_, reader).copy_logical(value, pointee_of(m_, target));
-      m_.rewrite(reader, OpStore, store_operands(target, converted, access_of(m_, reader, 0)));
-      erase_unused_derefs(m_, source);
+      const Value from = m_.operand(reader, 1);
+      const Value converted = Builder(m_, reader).copy_logical(value, pointee_of(m_, to));
+      m_.rewrite(reader, OpStore, store_operands(to, converted, access_of(m_, reader, 0)));
+      erase_unused_derefs(m_, from);
     }
     return true;
   }
 
-  bool read_source(VariableAccess reader, const DerefPath& path, Value copy, const DerefPath& target) {
-    const DerefPath source(m_, m_.operand(copy, 1));
+  bool read_source(VariableAccess reader, const DerefPath& path, Value copy, const DerefPath& target,
+                   const DerefPath& source) {
     if (source.root == target.root || order_.written_between(source, copy, reader.inst)) return false;
     // A copy that reads and writes one variable cannot always be taken apart.
     if (reader.side == 1 && alias(m_, source, DerefPath(m_, m_.operand(reader.inst, 0))) != Alias::No) return false;

@@ -3,6 +3,7 @@
 #include "ir/call_graph.h"
 #include "ir/effects.h"
 #include "ir/value_map.h"
+#include "passes/function_pipeline.h"
 #include "passes/inline_calls.h"
 
 namespace hone {
@@ -10,85 +11,8 @@ namespace {
 
 using enum PassId;
 
-// Both are far more than real shaders need; they keep the cost linear.
-constexpr int kMostFunctionRounds = 24;
+// Far more than real shaders need; it keeps the cost linear.
 constexpr int kMostModuleRounds = 8;
-
-// Runs passes on one function, leaving out those that have run since it last changed.
-class FunctionPipeline {
- public:
-  FunctionPipeline(PassRunner& runner, Func fn) : runner_(runner), m_(runner.module()), fn_(fn) {}
-
-  void run() {
-    for (int round = 0; round < kMostFunctionRounds; ++round) {
-      const uint32_t before = version_;
-      promote_variables();
-      clean_up();
-      if (round == 0) fold_addresses();
-      reshape();
-      if (version_ != before) continue;
-      if (copies_lowered_ || !run(LowerVarCopies)) break;
-      copies_lowered_ = true;
-    }
-  }
-
- private:
-  bool run(PassId id) {
-    uint32_t& last_run = last_runs_[static_cast<size_t>(id)];
-    if (last_run == version_) return false;
-    const bool changed = runner_.run(id, fn_);
-    if (changed) ++version_;
-    // These may leave work for themselves.
-    last_run = changed && (id == Simplify || id == Vectorize || id == UnrollLoops) ? 0 : version_;
-    return changed;
-  }
-
-  bool has_locals() { return !m_.locals(fn_).empty(); }
-
-  void promote_variables() {
-    run(LocalizeOutputs);
-    run(LowerVarsToSsa);
-  }
-
-  void fold_addresses() {
-    if (run(OptDeref)) run(LowerIntegerSteps);
-  }
-
-  void clean_up() {
-    run(Simplify);
-    run(SimplifyCfg);
-    if (has_locals() && !copies_lowered_) run(SplitVarCopies);
-    run(ForwardLoads);
-    run(RemoveDeadCode);
-    run(RemoveDeadWrites);
-    run(JoinAccesses);
-    if (has_locals()) {
-      run(ShareConstantTables);
-      run(SplitStructVars);
-      run(SplitArrayVars);
-      run(ShrinkVars);
-    }
-  }
-
-  void reshape() {
-    run(MergeCommonCode);
-    run(IfToSelect);
-    run(ThreadJumps);
-    run(RemoveDeadComponents);
-    run(Vectorize);
-    run(JoinLanes);
-    run(PropagateConstants);
-    run(UnrollLoops);
-    run(InlineCalls);
-  }
-
-  PassRunner& runner_;
-  Module& m_;
-  Func fn_;
-  uint32_t version_ = 1;
-  std::array<uint32_t, kPassCount> last_runs_{};
-  bool copies_lowered_ = false;
-};
 
 class ModulePipeline {
  public:
@@ -115,7 +39,7 @@ class ModulePipeline {
  private:
   void settle(Func fn) {
     if (m_.body(fn).is_entry_point && m_.private_count != 0 && runner_.run(PrivateToLocal)) unsettle_entry_points();
-    FunctionPipeline(runner_, fn).run();
+    optimize_function(runner_, fn);
     if (m_.has_uses(fn) && !m_.body(fn).is_entry_point) summarize_effects(m_, fn);
     settled_.insert(fn);
   }

@@ -129,6 +129,9 @@ void PromotableLeaves::expand_aggregates(Func fn) {
       has_direct |= !dynamic && !spans_leaves(m_, pointer);
       has_dynamic |= dynamic;
     }
+    // Along a chain of copies, each expansion would pay for the next one, pass after pass.
+    constexpr uint64_t kLargestArrayExpansion = 512;
+    if (cost > kLargestArrayExpansion && type_has(m_, pointee_of(m_, variable), kHasArray)) continue;
     if (cost != 0 && cost <= expansion_budget(accesses) && (has_direct || !has_dynamic)) chosen.push_back(variable);
   }
   for (const Value variable : chosen) {
@@ -142,17 +145,14 @@ void PromotableLeaves::expand_aggregates(Func fn) {
       const bool is_source = m_.op(inst) == OpCopy && root_of(m_, m_.operand(inst, 0)) != variable;
       const Value pointer = m_.operand(inst, is_source ? 1 : 0);
       if (!spans_leaves(m_, pointer) || is_dynamic(m_, pointer)) return;
-      if (m_.op(inst) == OpCopy && !is_aggregate(m_, pointee_of(m_, pointer)) && m_.op(pointer) == OpDerefWildcard &&
-          is_matrix(m_, pointee_of(m_, m_.operand(pointer, 0)))) {
-        for (uint32_t side = 0; side < 2; ++side)
-          redirect_access(m_, {inst, side}, m_.operand(m_.operand(inst, side), 0));
-        parts.push_back(inst);
-      } else if (!pinned.overlap(pointer)) {
-        expand_access(m_, inst, parts);
-      } else if (is_struct(m_, pointee_of(m_, pointer)) && !has_wildcard(m_, pointer)) {
-        expand_access(m_, inst, parts);
+      if (pinned.overlap(pointer) && (!is_struct(m_, pointee_of(m_, pointer)) || has_wildcard(m_, pointer))) return;
+      const bool spans_columns =
+          m_.op(pointer) == OpDerefWildcard && is_matrix(m_, pointee_of(m_, m_.operand(pointer, 0)));
+      if (spans_columns && !has_wildcard(m_, m_.operand(pointer, 0)) &&
+          can_trim_wildcards(m_, m_.operand(inst, 0), m_.operand(inst, 1))) {
+        trim_wildcards(m_, inst);  // a matrix is a leaf here
       } else {
-        return;
+        expand_access(m_, inst, parts);
       }
       ++preparations_;
     });

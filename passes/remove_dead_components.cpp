@@ -77,8 +77,7 @@ class ComponentRemover {
     // An undefined divisor may trap, even in a lane that is not read.
     const bool is_lanewise =
         is_tracked(inst) && (op == OpPhi || op == OpVectorTimesScalar || is_componentwise_glsl(glsl_op(m_, inst)) ||
-                             (is_componentwise(op) && is_speculatable(effects_of(m_, inst)) &&
-                              (op < OpUDiv || op > OpSMod || op == OpFDiv)));
+                             (is_componentwise(op) && is_always_speculatable(op)));
     const uint32_t lanes = is_lanewise ? lanes_of(inst) : kAllLanes;
     m_.for_each_id(inst, [&](Value operand) { demand(operand, lanes); });
   }

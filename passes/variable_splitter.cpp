@@ -39,8 +39,9 @@ Value make_piece(Module& m, Func fn, Value variable, std::span<const Level> leve
     }
     if (name.empty() || picked == kNone) continue;
     const std::string member = is_struct(m, type) ? m.annotations.text(m.names(type), picked) : "";
-    name += !is_struct(m, type) ? "[" + std::to_string(picked) + "]"
-                                : "_" + (member.empty() ? std::to_string(picked) : member);
+    name += is_struct(m, type) ? '_' : '[';
+    name += member.empty() ? std::to_string(picked) : member;
+    if (!is_struct(m, type)) name += ']';
   }
   const Type type = piece_type(m, levels);
   if (!type_has(m, type, kHasPointer)) decorations = m.annotations.only(decorations, ~kAliasHint);
