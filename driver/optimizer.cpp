@@ -17,12 +17,20 @@ uint32_t swap_bytes(uint32_t word) {
   return word << 24U | (word & 0xFF00U) << 8U | (word >> 8U & 0xFF00U) | word >> 24U;
 }
 
-Size measure(Words words) {
+bool is_debug_opcode(Op op) {
+  return (op >= OpSourceContinued && op <= OpLine) || op == OpNoLine || op == OpModuleProcessed;
+}
+
+Size measure(Words words, bool with_debug = true) {
   Size size{words.size_bytes(), 0};
   bool in_functions = false;
   for (size_t at = 5; at < words.size(); at += std::max(words[at] >> 16U, 1U)) {
     in_functions |= (words[at] & 0xFFFFU) == OpFunction;
-    size.instructions += in_functions ? 1 : 0;
+    if (!with_debug && is_debug_opcode(words[at] & 0xFFFFU)) {
+      size.bytes -= 4 * (words[at] >> 16U);
+    } else if (in_functions) {
+      ++size.instructions;
+    }
   }
   return size;
 }
@@ -58,9 +66,12 @@ Result transform_for_size(Words words, Options options) {
   Result smallest = transform(words, options);
   options.favor_size = false;
   Result usual = transform(words, options);
-  const Size a = measure(smallest.words);
-  const Size b = measure(usual.words);
-  return a.bytes <= b.bytes && a.instructions <= b.instructions ? std::move(smallest) : std::move(usual);
+  for (const bool with_debug : {true, false}) {
+    const Size a = measure(smallest.words, with_debug);
+    const Size b = measure(usual.words, with_debug);
+    if (a.bytes > b.bytes || a.instructions > b.instructions) return usual;
+  }
+  return smallest;
 }
 
 Result optimize_or_throw(Words words, const Options& options) {

@@ -77,7 +77,8 @@ enum NodeFlag : uint16_t {
   kConstantTable = 1U << 2U,   // a Private variable that always holds its initializer
   kInBounds = 1U << 3U,        // a deref from an in-bounds access chain
   kInterned = 1U << 4U,
-  kUntypedResult = 1U << 5U,  // has a result id but no type
+  kUntypedResult = 1U << 5U,   // has a result id but no type
+  kPartlyPromoted = 1U << 6U,  // a variable whose aggregate accesses have been expanded once already
 };
 
 /// The kinds of instruction that were made, erased or given other operands.

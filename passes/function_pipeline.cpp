@@ -39,7 +39,7 @@ constexpr Step kMainSteps[] = {
 // These seldom find anything, or judge by sizes, so they wait until then.
 constexpr Step kLateSteps[] = {
     {RemoveDeadCode, kLocalsOrBranches, kMemoryOrControl},
-    {InlineCalls, kAnything, kCallEdit},
+    {InlineCalls, kAnything, kCallEdit | kCompositeEdit},
     {RemoveDeadWrites, kAnything, kMemoryOrControl},
     {ShrinkVars, kLocals, kMemoryEdit},
     {RemoveDeadComponents, kAnything, kCompositeEdit},

@@ -183,7 +183,9 @@ class Inliner {
 
 }  // namespace
 
-Changes inline_calls(Module& m, Func fn, const PassOptions& options) { return Inliner(m, fn, options).run(); }
+Changes inline_calls(Module& m, Func fn, const PassOptions& options) {
+  return m.functions.size() > 1 ? Inliner(m, fn, options).run() : 0;
+}
 
 bool awaits_inlining(const Module& m, Func fn) {
   return m.has_one_use(fn) && is_only_called(m, fn) && !forbids_inlining(m, fn);

@@ -46,25 +46,44 @@ class PinnedParts {
     is_empty_ = false;
   }
 
-  bool overlap(Value pointer) {
-    if (is_empty_) return false;
-    const DerefPath path(m_, pointer);
-    return overlap(trie_.kRoot, std::span(path.steps.data(), leaf_depth(m_, path)));
+  bool overlap(Value pointer) { return !is_empty_ && overlap(trie_.kRoot, keys_of(pointer)); }
+
+  /// Whether taking an access apart would lead to something that is not pinned.
+  bool leave_some_of(Value pointer) {
+    Keys keys = keys_of(pointer);
+    return has_wildcard(m_, pointer) ? !overlap(pointer) : is_empty_ || leave_some_of(keys, pointee_of(m_, pointer));
   }
 
  private:
   struct Part {
     bool is_pinned = false, has_constant_child = false;
   };
+  using Keys = SmallVector<uint32_t>;
 
   uint32_t key(Value step) const { return static_cast<uint32_t>(step_index(m_, step).value_or(kNone)); }
 
-  bool overlap(uint32_t node, std::span<const Value> steps) {
+  Keys keys_of(Value pointer) const {
+    const DerefPath path(m_, pointer);
+    Keys keys;
+    for (uint32_t i = 0, depth = leaf_depth(m_, path); i < depth; ++i) keys.push_back(key(path.steps[i]));
+    return keys;
+  }
+
+  bool leave_some_of(Keys& keys, Type type) {
+    bool found = !overlap(trie_.kRoot, keys);
+    for (uint32_t i = 0; !found && is_struct(m_, type) && i < element_count(m_, type); ++i) {
+      keys.push_back(i);
+      found = leave_some_of(keys, element_type(m_, type, i));
+      keys.pop_back();
+    }
+    return found;
+  }
+
+  bool overlap(uint32_t node, Words keys) {
     if (node == 0) return false;
-    if (trie_[node].is_pinned || steps.empty()) return true;
-    if (overlap(trie_.find(node, kNone), steps.subspan(1))) return true;
-    const uint32_t index = key(steps[0]);
-    return index == kNone ? trie_[node].has_constant_child : overlap(trie_.find(node, index), steps.subspan(1));
+    if (trie_[node].is_pinned || keys.empty()) return true;
+    if (overlap(trie_.find(node, kNone), keys.subspan(1))) return true;
+    return keys[0] == kNone ? trie_[node].has_constant_child : overlap(trie_.find(node, keys[0]), keys.subspan(1));
   }
 
   const Module& m_;
@@ -132,7 +151,11 @@ void PromotableLeaves::expand_aggregates(Func fn) {
     // Along a chain of copies, each expansion would pay for the next one, pass after pass.
     constexpr uint64_t kLargestArrayExpansion = 512;
     if (cost > kLargestArrayExpansion && type_has(m_, pointee_of(m_, variable), kHasArray)) continue;
-    if (cost != 0 && cost <= expansion_budget(accesses) && (has_direct || !has_dynamic)) chosen.push_back(variable);
+    // What stays in memory may be joined up again later, and must then be left that way.
+    if (has_dynamic && (!has_direct || m_.has_flag(variable, kPartlyPromoted))) continue;
+    if (cost == 0 || cost > expansion_budget(accesses)) continue;
+    m_.set_flag(variable, kPartlyPromoted, has_dynamic);
+    chosen.push_back(variable);
   }
   for (const Value variable : chosen) {
     gather_aggregate(m_, variable, accesses);
@@ -145,7 +168,7 @@ void PromotableLeaves::expand_aggregates(Func fn) {
       const bool is_source = m_.op(inst) == OpCopy && root_of(m_, m_.operand(inst, 0)) != variable;
       const Value pointer = m_.operand(inst, is_source ? 1 : 0);
       if (!spans_leaves(m_, pointer) || is_dynamic(m_, pointer)) return;
-      if (pinned.overlap(pointer) && (!is_struct(m_, pointee_of(m_, pointer)) || has_wildcard(m_, pointer))) return;
+      if (!pinned.leave_some_of(pointer)) return;
       const bool spans_columns =
           m_.op(pointer) == OpDerefWildcard && is_matrix(m_, pointee_of(m_, m_.operand(pointer, 0)));
       if (spans_columns && !has_wildcard(m_, m_.operand(pointer, 0)) &&
