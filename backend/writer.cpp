@@ -122,7 +122,7 @@ void Writer::write_annotations(Section& out, uint32_t target, AnnotationRange an
 void Writer::resolve_indices() {
   if (deferred_indices_.empty()) return;
   const Type unsigned_type = int_type(m_, 32, false);
-  const Type signed_type = m_.features.shader ? int_type(m_, 32, true) : unsigned_type;
+  const Type signed_type = m_.features.logical ? int_type(m_, 32, true) : unsigned_type;
   const Type preferred = has_id(signed_type) ? signed_type : unsigned_type;
   const Type other = preferred == signed_type ? unsigned_type : signed_type;
   std::vector<uint32_t> chosen(64);

@@ -23,7 +23,7 @@ class Writer {
   void write(Section& out, Value v);
   /// The same with a fresh result id, for a detached instruction that may be written many times.
   void write_anew(Section& out, Value v);
-  void annotate(Value v, DecorationSet decorations);
+  void annotate(Value v, DecorationSet set);
   static void append(Section& out, Op op, Words operands);
   static void append(Section& out, Op op, std::initializer_list<uint32_t> operands) {
     append(out, op, Words(operands));

@@ -98,10 +98,19 @@ constexpr Row kRows[] = {
     {OpBranchConditional, OpBranchConditional, {kNoResult, 3, 3, kRest}},
     {OpSwitch, OpSwitch, {kNoResult, 2}},
     {OpReturnValue, OpReturnValue, {kNoResult, 1}},
+    {OpTerminateInvocation, OpTerminateInvocation, {kNoResult}},
+    {OpDemoteToHelperInvocation, OpDemoteToHelperInvocation, {kNoResult}},
+    {OpTypeAccelerationStructureKHR, OpTypeAccelerationStructureKHR, {kResultOnly}},
+    {OpTraceRayKHR, OpExecuteCallableKHR, {kNoResult}},
+    {OpTraceNV, OpTraceNV, {kNoResult}},
+    {OpTypeRayQueryKHR, OpTypeRayQueryKHR, {kResultOnly}},
+    {OpRayQueryInitializeKHR, OpRayQueryConfirmIntersectionKHR, {kNoResult}},
+    {OpRayQueryProceedKHR, OpRayQueryGetIntersectionTypeKHR, {kTypedResult}},
+    {OpAtomicFAddEXT, OpAtomicFAddEXT, {kTypedResult}},
 };
 
 constexpr auto kShapes = [] {
-  std::array<Shape, OpCopyLogical + 1> shapes{};
+  std::array<Shape, OpAtomicFAddEXT + 1> shapes{};
   for (const Row& row : kRows) {
     for (Op op = row.first; op <= row.last; ++op) shapes[op] = row.shape;
   }

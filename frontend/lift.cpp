@@ -386,6 +386,20 @@ class Lifter {
     }
   }
 
+  // A loop of several blocks may name its header as its continue target. Passes expect one of its own.
+  void separate_continue_targets(Func fn) {
+    const Cfg& cfg = cfg_of(m_, fn);
+    for (const Block header : cfg.blocks()) {
+      if (!is_loop_header(m_, header) || continue_of(m_, header) != header || cfg.predecessors(header).empty())
+        continue;
+      const Block last = cfg.predecessors(header).back();
+      if (cfg.index(last) <= cfg.index(header) || is_header(m_, last)) continue;
+      const Block latch = split_block(m_, m_.terminator(last));
+      Builder(m_, last).branch(latch);
+      m_.set_operand(header, 1, latch);
+    }
+  }
+
   void finish() {
     for (const uint32_t id : forward_ids_) {
       if (m_.is_erased(values_[id])) reject_id(id, "is never defined");
@@ -396,7 +410,9 @@ class Lifter {
     for (const Value description : debug_globals_) weaken(description);
     for (const Func fn : m_.functions) {
       check_targets(fn);
-      if (m_.body(fn).blocks.size() > 1) remove_unreachable_blocks(m_, fn);
+      if (m_.body(fn).blocks.size() < 2) continue;
+      remove_unreachable_blocks(m_, fn);
+      separate_continue_targets(fn);
     }
   }
 

@@ -24,6 +24,7 @@ uint32_t trait_of(Annotation annotation) {
     case DecorationAliased:
     case DecorationAliasedPointer:
     case DecorationRestrictPointer: return kAliasHint;
+    case DecorationFPRoundingMode: return kOtherTrait | kRoundingMode;
     default: return kOtherTrait;
   }
 }

@@ -69,6 +69,7 @@ enum Trait : uint32_t {
   kWrapFlags = 1U << 10U,
   kAliasHint = 1U << 11U,  // Aliased, AliasedPointer, RestrictPointer
   kOtherTrait = 1U << 12U,
+  kRoundingMode = 1U << 13U,  // comes with kOtherTrait
 };
 
 /// Interns decoration sets, so that equal sets are equal handles, and stores names. Adding invalidates ranges.

@@ -96,7 +96,8 @@ void Cfg::find_constructs() {
       if (is_loop_header(m_, block)) {
         context.loop = i;
         Facts& target = place(facts_[index(continue_of(m_, block))]);
-        target.in_continue = target.is_continue_target = true;
+        target.in_continue = true;
+        target.is_continue_target |= continue_of(m_, block) != block;
         context.in_continue = facts_[i].in_continue;
       }
     }
@@ -108,7 +109,7 @@ void Cfg::find_constructs() {
 void Cfg::find_dominators() {
   const auto count = static_cast<uint32_t>(order_.size());
   for (bool first_round = true, changed = true; changed; first_round = false) {
-    changed = first_round && has_cycle_ && !m_.features.shader;
+    changed = first_round && has_cycle_ && !m_.features.structured;
     for (uint32_t i = 1; i < count; ++i) {
       if (!facts_[i].reachable) continue;
       uint32_t common = kNone;

@@ -3,6 +3,7 @@
 // A header block's operands are its merge declaration: `merge, #control` for a selection, and
 // `merge, continue, #control...` for a loop. Every block can be reached, but for two kinds of stub that a header
 // still names: a merge block holding only OpUnreachable, and a continue target that only branches to its header.
+// A header is its own continue target only if it is the loop's one block. In kernels, merges are mere hints.
 #pragma once
 #include "ir/module.h"
 
@@ -76,6 +77,7 @@ class Cfg {
   /// Whether `block` is in the continue construct of any loop.
   bool in_continue(Block block) const { return at(block).in_continue; }
   bool is_merge(Block block) const { return at(block).is_merge; }
+  /// False for a loop of one block, which is its own: branching there enters the loop.
   bool is_continue_target(Block block) const { return at(block).is_continue_target; }
   /// Whether any edge leads back, structured or not.
   bool has_cycle() const { return has_cycle_; }

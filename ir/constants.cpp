@@ -27,7 +27,7 @@ Value constant_element(Module& m, Value v, uint32_t i) {
   const Type element = element_type(m, m.type(v), i);
   if (!is_plain_data(m, element)) return {};
   if (op == OpUndef) return make_undef(m, element);
-  return type_has(m, element, kHasPointer) && m.features.shader ? Value{} : make_zero(m, element);
+  return type_has(m, element, kHasPointer) && m.features.logical ? Value{} : make_zero(m, element);
 }
 
 Value make_constant(Module& m, Type type, uint64_t bits) {
@@ -46,7 +46,7 @@ Value make_constant(Module& m, Type type, uint64_t bits) {
   return m.intern(OpConstant, type, {low, lit(static_cast<uint32_t>(bits >> 32U))});
 }
 
-Value make_index(Module& m, uint32_t index) { return make_constant(m, int_type(m, 32, m.features.shader), index); }
+Value make_index(Module& m, uint32_t index) { return make_constant(m, int_type(m, 32, m.features.logical), index); }
 
 Value make_composite(Module& m, Type type, OperandSpan parts) {
   bool all_undefined = true;

@@ -29,7 +29,7 @@ bool variables_may_overlap(const Module& m, Value a, Value b) {
 
 // Two elements of an array of descriptors may be one buffer.
 bool is_descriptor_array(const Module& m, Value root) {
-  return m.op(root) == OpVariable && m.features.shader && region_of(m, root) == kBufferRegion &&
+  return m.op(root) == OpVariable && m.features.logical && region_of(m, root) == kBufferRegion &&
          !is_struct(m, pointee_of(m, root));
 }
 
@@ -41,8 +41,7 @@ bool visit_accesses(const Module& m, Value pointer, Visit& visit) {
       const Type parent = pointee_of(m, pointer);
       const bool is_known = is_aggregate(m, parent) || is_vector(m, parent) || is_matrix(m, parent);
       if (!is_known || !visit_accesses(m, use.user, visit)) return false;
-    } else if (is_access(op) && (use.position == 0 || op == OpCopy) &&
-               access_of(m, use.user, use.position).is_plain()) {
+    } else if (is_access(op) && (use.position == 0 || op == OpCopy) && is_plain_access(m, use.user, use.position)) {
       visit(VariableAccess{use.user, use.position});
     } else {
       return false;
@@ -110,7 +109,7 @@ Alias alias(const Module& m, const DerefPath& a, const DerefPath& b) {
       covers = false;
     } else if (*first != *second) {
       // With physical addressing, an index past the end of one array reaches into its neighbours.
-      const bool in_bounds = m.features.shader || (is_direct(m, x) && is_direct(m, y) && covers);
+      const bool in_bounds = m.features.logical || (is_direct(m, x) && is_direct(m, y) && covers);
       if (!in_bounds) return Alias::May;
       if (i > 0 || !is_descriptor_array(m, a.root)) return Alias::No;
       covers = false;

@@ -24,6 +24,11 @@ inline Access access_of(const Module& m, Value inst, uint32_t side = 0) {
   const uint32_t mask = m.literal(inst, at);
   return {mask, (mask & MemoryAccessAlignedMask) != 0 ? m.literal(inst, at + 1) : 0};
 }
+/// Whether that side may be removed, repeated or moved. A conversion with a rounding mode must feed its store directly.
+inline bool is_plain_access(const Module& m, Value inst, uint32_t side = 0) {
+  return access_of(m, inst, side).is_plain() &&
+         !(m.op(inst) == OpStore && m.has_trait(m.operand(inst, 1), kRoundingMode));
+}
 /// `access` to an object, carried over to the part of it that the child deref `step` names.
 Access access_for_child(const Module& m, Access access, Value step);
 

@@ -136,7 +136,7 @@ inline Effects access_effects(const Module& m, Value inst) {
     (writes ? effects.writes : effects.reads) |= region;
     if (writes) effects.flags |= kMustRun;
     // A volatile image is still the same image at every load; its reads and writes are what matter.
-    if (!access_of(m, inst, side).is_plain() ||
+    if (!is_plain_access(m, inst, side) ||
         (is_volatile(m, root) && storage_of(m, root) != StorageClassUniformConstant)) {
       effects = {effects.reads | region | kSharedRegions, effects.writes | region | kSharedRegions,
                  kMustRun | kMayTrap};

@@ -7,8 +7,10 @@ namespace {
 
 void note_capability(Features& features, uint32_t capability) {
   // Many capabilities imply Shader without naming it, so it is assumed until Kernel or Addresses shows otherwise.
-  if (capability == CapabilityKernel || capability == CapabilityAddresses) features.shader = false;
-  features.physical_pointers |= !features.shader || capability == CapabilityPhysicalStorageBufferAddresses ||
+  if (capability == CapabilityKernel || capability == CapabilityAddresses) features.logical = false;
+  features.declares_shader |= capability == CapabilityShader;
+  features.structured = features.logical || features.declares_shader;
+  features.physical_pointers |= !features.logical || capability == CapabilityPhysicalStorageBufferAddresses ||
                                 capability == CapabilityVariablePointers ||
                                 capability == CapabilityVariablePointersStorageBuffer;
   features.int8 |= capability == CapabilityInt8;

@@ -44,6 +44,7 @@ inline void Module::note_edge_change(const Node& target, uint32_t user) {
 
 inline void Module::note_edit(Value v) {
   const Op op = node(v).op;
+  set_flag(v, kSettled, false);
   edits_ |= op < kEdits.size() ? kEdits[op] : is_deref(op) || op == OpCopy ? kMemoryEdit : 0;
 }
 
@@ -62,6 +63,7 @@ inline void Module::unlink(uint32_t at) {
   Node& target = nodes_[s.word];
   (s.prev_use != 0 ? slots_[s.prev_use].next_use : target.first_use) = s.next_use;
   slots_[s.next_use].prev_use = s.prev_use;
+  if (const Slot& first = slots_[target.first_use]; first.next_use == 0) set_flag({first.user}, kSettled, false);
   note_edge_change(target, s.user);
 }
 

@@ -59,7 +59,9 @@ struct TypeFacts {
 
 /// What the module's declarations allow and demand.
 struct Features {
-  bool shader = true;              // hence structured control flow and logical pointers
+  bool declares_shader = false;
+  bool logical = true;             // not a kernel: pointers stay within their objects
+  bool structured = true;          // control flow follows the rules for shaders
   bool physical_pointers = false;  // or any others that can be stepped or cast
   bool int8 = false;
   bool int16 = false;
@@ -79,6 +81,8 @@ enum NodeFlag : uint16_t {
   kInterned = 1U << 4U,
   kUntypedResult = 1U << 5U,   // has a result id but no type
   kPartlyPromoted = 1U << 6U,  // a variable whose aggregate accesses have been expanded once already
+  kSettled =
+      1U << 7U,  // simplify() found nothing to fold; any edit of it, or an operand coming down to one use, clears this
 };
 
 /// The kinds of instruction that were made, erased or given other operands.
@@ -179,6 +183,11 @@ class Module {
 
   bool has_uses(Value v) const { return node(v).first_use != 0; }
   bool has_one_use(Value v) const { return has_uses(v) && slots_[node(v).first_use].next_use == 0; }
+  bool has_more_uses_than(Value v, uint32_t count) const {
+    uint32_t at = node(v).first_use;
+    for (; at != 0 && count != 0; --count) at = slots_[at].next_use;
+    return at != 0;
+  }
   Value first_user(Value v) const { return {slots_[node(v).first_use].user}; }
   struct UseIterator {
     const Module* m;
@@ -214,7 +223,7 @@ class Module {
   /// A detached copy of `v`, with the same operands, decorations and location, and no name.
   Value clone(Value v);
   void copy_attributes(Value from, Value to) {
-    node(to).flags = node(from).flags;
+    node(to).flags = node(from).flags & ~kSettled;
     node(to).decorations = node(from).decorations;
     node(to).location = node(from).location;
   }

@@ -43,7 +43,7 @@ TypeFacts derive_type_facts(const Module& m, Type type) {
     }
     case OpTypePointer:
     case kOpTypeUntypedPointer: {
-      const bool is_physical = is_address(m, type) || !m.features.shader;
+      const bool is_physical = is_address(m, type) || !m.features.logical;
       return {1, is_physical ? kHasPointer : kHasPointer | kHasOpaque};
     }
     default: return {1, kHasOpaque};

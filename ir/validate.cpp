@@ -51,7 +51,7 @@ class Validator {
     at_ = block;
     require(cfg_->is_reachable(block) || (m_.next(block) == m_.terminator(block) && !is_header(m_, block)),
             "cannot be reached, but is no stub");
-    if (m_.features.shader) check_structure(block);
+    if (m_.features.structured) check_structure(block);
     for (const Value inst : m_.insts(block)) {
       at_ = inst;
       require(m_.block_of(inst) == block && m_.next(m_.prev(inst)) == inst, "is linked wrongly");
@@ -164,9 +164,8 @@ class Validator {
       } else if (cfg_->is_merge(target) || cfg_->is_continue_target(target)) {
         const auto exits = [&](Block header) { return header && merge_of(m_, header) == target; };
         const bool continues = loop && continue_of(m_, loop) == target;
-        const bool enters_loop =
-            is_loop_header(m_, target) && !cfg_->is_merge(target) && continue_of(m_, target) == target;
-        require(exits(own) || exits(breakable) || exits(loop) || continues || enters_loop,
+
+        require(exits(own) || exits(breakable) || exits(loop) || continues,
                 "leaves its construct in a way that is not allowed");
       } else {
         require(cfg_->construct(target) == own, "branches into another construct");

@@ -35,7 +35,7 @@ Value emit_insert(Module& m, Builder& b, Value part, Value whole, Words path) {
 // A phi or select of aggregates that is only ever taken apart is better as one for each part.
 bool should_split(const Module& m, Value choice) {
   const bool is_phi = m.op(choice) == OpPhi;
-  if (is_phi && (is_loop_header(m, m.block_of(choice)) || !m.features.shader)) return false;
+  if (is_phi && (is_loop_header(m, m.block_of(choice)) || !m.features.structured)) return false;
   uint32_t opaque_inputs = 0;
   for (uint32_t i = is_phi ? 0 : 1; i < m.operand_count(choice); i += is_phi ? 2 : 1) {
     const Value input = m.operand(choice, i);
@@ -218,8 +218,7 @@ bool is_plainly_minimal(const Module& m, Value inst) {
     has_computed |= !is_constant(m, part);
   });
   if (has_lanes || !has_computed || m.operand_count(inst) == 1) return false;
-  return m.op(inst) != OpVectorShuffle ||
-         (m.operand(inst, 0) == m.operand(inst, 1) && m.type(inst) != m.type(m.operand(inst, 0)));
+  return m.op(inst) != OpVectorShuffle || (is_swizzle(m, inst) && m.type(inst) != m.type(m.operand(inst, 0)));
 }
 
 Value fold_vector(Module& m, Value inst) {

@@ -92,6 +92,7 @@ class Dissolver {
 }  // namespace
 
 Changes dissolve_constructs(Module& m, Func fn) {
+  if (!m.features.structured) return 0;
   const Cfg& cfg = cfg_of(m, fn);
   Dissolver dissolver(m, cfg);
   Changes changes = 0;

@@ -81,11 +81,14 @@ Bits float_arithmetic(Op op, Scalars x, uint32_t width) {
     case OpFSub: return from_real(a - b, width);
     case OpFMul: return from_real(a * b, width);
     case OpFDiv: return b == 0 ? std::nullopt : from_real(a / b, width);
-    case OpFRem: return b == 0 ? std::nullopt : from_real(std::fmod(a, b), width);
+    case OpFRem:
     case OpFMod: {
       const double remainder = b == 0 ? 0 : std::fmod(a, b);
       if (remainder == 0) return a >= 0 && b > 0 ? from_real(0, width) : std::nullopt;
-      return from_real((remainder < 0) != (b < 0) ? remainder + b : remainder, width);
+      // Devices divide and round down, which next to a whole quotient gives a quite different answer.
+      if (std::abs(a / b - std::round(a / b)) <= std::abs(a / b) * (width == 16 ? 0x1p-8 : 0x1p-20))
+        return std::nullopt;
+      return from_real(op == OpFMod && (remainder < 0) != (b < 0) ? remainder + b : remainder, width);
     }
     case OpFConvert: return from_real(a, width);
     case OpQuantizeToF16: {

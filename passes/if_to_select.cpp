@@ -144,6 +144,7 @@ class Flattener {
 }  // namespace
 
 Changes if_to_select(Module& m, Func fn, const PassOptions& options) {
+  if (!m.features.structured) return 0;
   const Cfg& cfg = cfg_of(m, fn);
   // In the order of their merges: inner selections first, and a run of them grows one block from the front.
   SmallVector<Block, 32> headers;

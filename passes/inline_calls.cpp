@@ -17,32 +17,33 @@ constexpr uint32_t kFrameCost = 4;               // OpFunction, OpLabel, OpRetur
 
 bool forbids_inlining(const Module& m, Func fn) { return (m.literal(fn, 0) & FunctionControlDontInlineMask) != 0; }
 
+// The callee gets a copy of what such a parameter points to.
+bool is_copied_in(const Module& m, Value parameter) {
+  bool found = false;
+  for (const Annotation mark : m.annotations.of(m.decorations(parameter))) {
+    found |= mark.decoration() == DecorationFuncParamAttr && mark.arguments()[0] == FunctionParameterAttributeByVal;
+  }
+  return found;
+}
+
 class Inliner {
  public:
   Inliner(Module& m, Func fn, const PassOptions& options) : m_(m), fn_(fn), options_(options), callee_of_(m) {}
 
   Changes run() {
-    struct Site {
-      Value call;
-      bool in_continue;
-    };
-    SmallVector<Site, 32> sites;
-    for (const Block block : m_.blocks(fn_)) {
-      for (const Value inst : m_.insts(block)) {
-        if (m_.op(inst) == OpFunctionCall) sites.push_back({inst, cfg_of(m_, fn_).in_continue(block)});
-      }
-    }
+    find_calls(fn_, false);
     Changes changes = 0;
     bool has_dead_ends = false;
     // Last first, so that splitting a block never moves the same instructions twice.
-    while (!sites.empty()) {
-      const auto [call, in_continue] = sites.pop_back();
+    while (!sites_.empty()) {
+      const auto [call, in_continue] = sites_.pop_back();
       const Func fn = callee_of(m_, call);
       if (fn == fn_ || !m_.is_defined(fn) || forbids_inlining(m_, fn)) continue;
       Callee& callee = describe(fn);
       const bool is_last = callee.calls == 1 && callee.is_only_called;
       if (!(is_last || is_worth_copying(call, callee)) || !prepare(fn, callee) || (in_continue && callee.has_dead_end))
         continue;
+      if (is_last) find_calls(fn, in_continue);  // top down, so that a chain of calls moves each body once
       splice_call(m_, call, is_last);
       --callee.calls;
       has_dead_ends |= callee.has_dead_end;
@@ -60,6 +61,20 @@ class Inliner {
     bool is_only_called = false;
     bool is_prepared = false, can_inline = false, has_dead_end = false;
   };
+
+  struct Site {
+    Value call;
+    bool in_continue;
+  };
+
+  void find_calls(Func fn, bool in_continue) {
+    for (const Block block : m_.blocks(fn)) {
+      for (const Value inst : m_.insts(block)) {
+        if (m_.op(inst) != OpFunctionCall) continue;
+        sites_.push_back({inst, in_continue || (m_.body(fn).blocks.size() > 1 && cfg_of(m_, fn).in_continue(block))});
+      }
+    }
+  }
 
   Callee& describe(Func fn) {
     if (callee_of_[fn] == 0) {
@@ -86,6 +101,7 @@ class Inliner {
     callee.is_prepared = true;
     // An untyped variable keeps its initializer, which would not run again at each call.
     callee.can_inline = std::ranges::all_of(m_.locals(fn), [&](Value v) { return m_.operand_count(v) < 3; }) &&
+                        std::ranges::none_of(m_.body(fn).parameters, [&](Value v) { return is_copied_in(m_, v); }) &&
                         can_merge_returns(m_, fn);
     if (!callee.can_inline) return false;
     merge_returns(m_, fn);
@@ -178,6 +194,7 @@ class Inliner {
   const PassOptions& options_;
   ValueMap<uint32_t> callee_of_;  // one more than the index
   std::vector<Callee> callees_;
+  SmallVector<Site, 32> sites_;
   uint32_t growth_ = 0;
 };
 

@@ -49,7 +49,7 @@ class LoadJoiner {
 
   bool is_joinable(Value whole) const {
     const Type type = pointee_of(m_, whole);
-    return is_plain_data(m_, type) && leaf_count(m_, type) <= kMostLeaves &&
+    return is_plain_data(m_, type) && std::max(leaf_count(m_, type), element_count(m_, type)) <= kMostLeaves &&
            !m_.has_trait(type, kBlock | kBufferBlock) &&
            !(is_aggregate(m_, type) && (m_.has_trait(whole, kBuiltIn) || is_only_member_of_block(whole)));
   }
@@ -174,7 +174,7 @@ bool merge_into_earlier_store(Module& m, Value store) {
     if (i == kFarthest || m.op(earlier) == OpLabel || may_write(m, earlier, path) || may_read(m, earlier, path))
       return false;
   }
-  if (access_of(m, earlier).mask != 0) return false;
+  if (access_of(m, earlier).mask != 0 || !is_plain_access(m, earlier)) return false;
   const Value merged = Builder(m, store).emit(
       OpCompositeInsert, type, {m.operand(store, 1), m.operand(earlier, 1), lit(static_cast<uint32_t>(lane))});
   m.rewrite(store, OpStore, {whole, merged});

@@ -145,8 +145,6 @@ class LaneJoiner {
   std::vector<Group> groups_;
 };
 
-bool is_swizzle(const Module& m, Value v) { return m.op(v) == OpVectorShuffle && m.operand(v, 0) == m.operand(v, 1); }
-
 // `a.xyz * b.xyz` is `(a * b).xyz`.
 bool swizzle_result(Module& m, Value inst) {
   Value model;

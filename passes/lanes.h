@@ -16,6 +16,10 @@ inline bool is_lane_shuffling(Op op) {
   return op == OpVectorShuffle || op == OpCompositeConstruct || op == OpCompositeInsert;
 }
 
+inline bool is_swizzle(const Module& m, Value v) {
+  return m.op(v) == OpVectorShuffle && m.operand(v, 0) == m.operand(v, 1);
+}
+
 Lane lane_of_scalar(const Module& m, Value scalar);
 /// Follows lane `index` of `vector` back through inserts, constructs and shuffles. With `owned_only`, goes past
 /// `vector` itself only through those that have a single user.

@@ -118,11 +118,13 @@ class ReturnMerger {
 }  // namespace
 
 bool can_merge_returns(Module& m, Func fn) {
-  if (!m.features.shader || m.body(fn).blocks.size() == 1) return true;
+  if (!m.features.structured || m.body(fn).blocks.size() == 1) return true;
   const Cfg& cfg = cfg_of(m, fn);
-  if (std::ranges::none_of(cfg.blocks(), [&](Block block) { return returns(m, block) && cfg.breakable(block); }))
-    return true;
-  if (!is_void(m, m.type(fn)) && !is_plain_data(m, m.type(fn))) return false;
+  const auto returns_in = [&](auto inside) {
+    return std::ranges::any_of(cfg.blocks(), [&](Block block) { return returns(m, block) && (cfg.*inside)(block); });
+  };
+  if (!is_void(m, m.type(fn)) && !is_plain_data(m, m.type(fn)) && returns_in(&Cfg::construct)) return false;
+  if (!returns_in(&Cfg::breakable)) return true;
   for (const Block block : cfg.blocks()) {
     for (const Value inst : m.insts(block)) {
       if (!is_repairable(m, inst) || (m.op(inst) == OpPhi && !is_plain_data(m, m.type(inst)))) return false;
@@ -132,7 +134,7 @@ bool can_merge_returns(Module& m, Func fn) {
 }
 
 Changes merge_returns(Module& m, Func fn) {
-  if (!m.features.shader || m.body(fn).blocks.size() == 1) return 0;
+  if (!m.features.structured || m.body(fn).blocks.size() == 1) return 0;
   const Cfg& cfg = cfg_of(m, fn);
   // Of two returns, at least one is inside a construct.
   if (std::ranges::none_of(cfg.blocks(), [&](Block block) { return returns(m, block) && cfg.construct(block); }))

@@ -158,15 +158,13 @@ class DerefFolder {
       const Type array = pointee_of(m_, base);
       if (kind != kChainStep || !is_aggregate(m_, array) || array_stride(m_, array) != stride) return false;
       // A logical pointer never leaves its array, so the sum lies within the length.
-      is_bounded = m_.features.shader && !is_address(m_, m_.type(step)) && element_count(m_, array) != 0;
-    } else if (m_.literal(parent, 3) != kind) {
+      is_bounded = m_.features.logical && !is_address(m_, m_.type(step)) && element_count(m_, array) != 0;
+    } else if (m_.literal(parent, 3) != kind || (kind == kChainStep && m_.literal(parent, 2) != stride)) {
       return false;
     } else if (kind == kIntegerStep) {
       if (is_constant(m_, index)) stride = is_constant(m_, earlier) ? 1 : m_.literal(parent, 2);
       earlier = index_in_units(parent, stride);
       index = index_in_units(step, stride);
-    } else if (m_.literal(parent, 2) != stride) {
-      return false;
     }
     const Value sum = earlier && index ? add_indices(step, earlier, index, is_bounded) : Value{};
     if (!sum) return false;

@@ -22,9 +22,8 @@ class ModulePipeline {
     runner_.run(RemoveDeadGlobals);
     runner_.run(ShareConstantTables);
     for (const Func fn : callees_first(m_)) {
-      if (!m_.is_defined(fn)) continue;
+      if (!m_.is_defined(fn) || awaits_inlining(m_, fn)) continue;
       runner_.run(InlineCalls, fn);
-      if (awaits_inlining(m_, fn)) continue;
       runner_.run(PromoteParameters, fn);
       settle(fn);
     }

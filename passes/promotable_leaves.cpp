@@ -16,7 +16,7 @@ uint32_t leaf_depth(const Module& m, const DerefPath& path) {
 // Whether some step is only known at run time. A value can stand in for a vector with such an index, but nothing
 // larger.
 bool is_dynamic(const Module& m, Value pointer) {
-  if (!m.features.shader && is_out_of_bounds(m, pointer)) return true;
+  if (!m.features.logical && is_out_of_bounds(m, pointer)) return true;
   for (; is_child_deref(m.op(pointer)); pointer = m.operand(pointer, 0)) {
     if (m.op(pointer) == OpDerefArray && !step_index(m, pointer) && !is_vector(m, pointee_of(m, m.operand(pointer, 0))))
       return true;
@@ -36,7 +36,7 @@ class PinnedParts {
   void add(Value pointer) {
     const DerefPath path(m_, pointer);
     uint32_t node = trie_.kRoot;
-    const bool strays = !m_.features.shader && !is_direct(m_, pointer);  // see alias()
+    const bool strays = !m_.features.logical && !is_direct(m_, pointer);  // see alias()
     for (uint32_t i = 0, depth = strays ? 0 : leaf_depth(m_, path); i < depth; ++i) {
       const uint32_t index = key(path.steps[i]);
       trie_[node].has_constant_child |= index != kNone;

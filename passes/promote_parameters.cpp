@@ -144,7 +144,7 @@ class ParameterPromoter {
 }  // namespace
 
 Changes promote_parameters(Module& m, Func fn) {
-  if (!m.features.shader || !is_only_called(m, fn)) return 0;
+  if (!m.features.logical || !is_only_called(m, fn)) return 0;
   return ParameterPromoter(m, fn).run();
 }
 

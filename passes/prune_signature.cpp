@@ -141,7 +141,7 @@ class SignaturePruner {
   void prune_parameter(uint32_t i) {
     std::vector<Value>& parameters = m_.body(fn_).parameters;
     const Value argument = common_operand(calls_, i + 1);
-    if (argument && is_same_everywhere(argument) && !m_.has_trait(parameters[i], kVolatile)) {
+    if (argument && is_same_everywhere(argument) && !m_.has_trait(parameters[i], ~(kRelaxed | kNonUniform))) {
       m_.replace(parameters[i], argument);
     } else if (!m_.has_uses(parameters[i])) {
       m_.erase(parameters[i]);

@@ -30,12 +30,12 @@ class Liveness {
   }
 
   void seed(Block block) {
-    if (!m_.features.shader && is_header(m_, block)) mark(block);
+    if (!m_.features.structured && is_header(m_, block)) mark(block);
     if (is_header(m_, block) && !cfg_.is_reachable(merge_of(m_, block))) mark(block);
     for (const Value inst : m_.insts(block)) {
       const Op op = m_.op(inst);
       if (is_branch(op)) {
-        if (!m_.features.shader || (!is_header(m_, block) && !cfg_.construct(block))) mark(inst);
+        if (!m_.features.structured || (!is_header(m_, block) && !cfg_.construct(block))) mark(inst);
       } else if (!is_debug_record(op) && op != OpUnreachable) {
         const Effects effects = effects_of(m_, inst);
         const bool writes_local =

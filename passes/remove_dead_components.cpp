@@ -1,125 +1,105 @@
 #include "passes/remove_dead_components.h"
 
-#include "ir/cfg.h"
 #include "ir/effects.h"
-#include "ir/value_map.h"
 #include "passes/lanes.h"
 
 namespace hone {
 namespace {
 
-constexpr uint32_t kAllLanes = ~0U;
+constexpr uint32_t kMostLanes = 16;
+constexpr uint32_t kMostUsers = 48;  // looked at for one vector
 
-class ComponentRemover {
- public:
-  ComponentRemover(Module& m, Func fn) : m_(m), cfg_(cfg_of(m, fn)), demanded_(m) {}
+bool is_short_vector(const Module& m, Value v) {
+  return is_vector(m, m.type(v)) && lane_count(m, m.type(v)) <= kMostLanes;
+}
 
-  Changes run() {
-    // Backwards, a value's users come before it, but for the phis of loops; what those add is followed up at once.
-    for (size_t i = cfg_.blocks().size(); i-- > 0;) {
-      for (const Value inst : m_.insts_backwards(cfg_.blocks()[i])) {
-        if (is_tracked(inst)) demanded_.set(inst, demanded_[inst] | kVisited);
-        pass_demand(inst);
-        if (is_lane_shuffling(m_.op(inst)) && is_tracked(inst)) candidates_.push_back(inst);
-        while (!again_.empty()) pass_demand(again_.pop_back());
-      }
-    }
-    for (const Value inst : candidates_) trim(inst);
-    return changes_;
+// An undefined divisor may trap, even in a lane that is not read.
+bool is_lanewise(const Module& m, Value inst) {
+  const Op op = m.op(inst);
+  return op == OpPhi || op == OpVectorTimesScalar || (is_componentwise(op) && is_always_speculatable(op)) ||
+         is_componentwise_glsl(glsl_op(m, inst));
+}
+
+// The lanes of an insert, construct or shuffle that come from the given lanes of operand `position`.
+uint32_t lanes_fed(const Module& m, Value inst, uint32_t position, uint32_t lanes) {
+  if (m.op(inst) == OpCompositeInsert) {
+    const uint32_t inserted = 1U << (m.literal(inst, 2) % kMostLanes);
+    return position == 0 ? inserted : lanes & ~inserted;
   }
-
- private:
-  static constexpr uint32_t kVisited = 1U << 31U;
-
-  bool is_tracked(Value v) const { return is_vector(m_, m_.type(v)) && m_.block_of(v); }
-  uint32_t lanes_of(Value v) const { return demanded_[v] & ((1U << lane_count(m_, m_.type(v))) - 1); }
-
-  void demand(Value v, uint32_t lanes) {
-    if (!is_tracked(v)) return;
-    const uint32_t before = demanded_[v];
-    const uint32_t after = before | (lanes & ~kVisited);
-    if (after == before) return;
-    demanded_.set(v, after);
-    if ((before & kVisited) != 0) again_.push_back(v);
+  uint32_t offset = 0;
+  for (uint32_t i = 0; i < position; ++i) offset += lane_count(m, m.type(m.operand(inst, i)));
+  if (m.op(inst) == OpCompositeConstruct) return lanes << offset;
+  uint32_t fed = 0;
+  for (uint32_t i = 2; i < m.operand_count(inst); ++i) {
+    const uint32_t lane = m.literal(inst, i) - offset;
+    if (lane < kMostLanes && (lanes >> lane & 1U) != 0) fed |= 1U << (i - 2);
   }
+  return fed;
+}
 
-  // Calls `visit` with each operand of an insert, construct or shuffle, and the lanes of it that are read.
-  template <class Visit>
-  void for_each_part(Value inst, Visit&& visit) const {
-    uint32_t lanes = lanes_of(inst);
-    if (m_.op(inst) == OpCompositeInsert) {
-      const uint32_t lane = 1U << (m_.literal(inst, 2) & 31U);
-      visit(0, (lanes & lane) != 0 ? 1 : 0);
-      return visit(1, lanes & ~lane);
-    }
-    const bool is_shuffle = m_.op(inst) == OpVectorShuffle;
-    if (is_shuffle) {
-      uint32_t sources = 0;
-      for (uint32_t i = 2; i < m_.operand_count(inst); ++i) {
-        if ((lanes >> (i - 2) & 1U) != 0 && m_.literal(inst, i) < 32) sources |= 1U << m_.literal(inst, i);
-      }
-      lanes = sources;
-    }
-    for (uint32_t i = 0; i < (is_shuffle ? 2 : m_.operand_count(inst)); ++i) {
-      const uint32_t count = lane_count(m_, m_.type(m_.operand(inst, i)));
-      visit(i, lanes & ((1U << count) - 1));
-      lanes >>= count;
-    }
-  }
-
-  void pass_demand(Value inst) {
-    const Op op = m_.op(inst);
-    if (op == OpCompositeExtract)
-      return demand(m_.operand(inst, 0), m_.operand_count(inst) > 1 ? 1U << (m_.literal(inst, 1) & 31U) : kAllLanes);
-    if (is_lane_shuffling(op) && is_tracked(inst)) {
-      return for_each_part(inst, [&](uint32_t i, uint32_t lanes) { demand(m_.operand(inst, i), lanes); });
-    }
-    // An undefined divisor may trap, even in a lane that is not read.
-    const bool is_lanewise =
-        is_tracked(inst) && (op == OpPhi || op == OpVectorTimesScalar || is_componentwise_glsl(glsl_op(m_, inst)) ||
-                             (is_componentwise(op) && is_always_speculatable(op)));
-    const uint32_t lanes = is_lanewise ? lanes_of(inst) : kAllLanes;
-    m_.for_each_id(inst, [&](Value operand) { demand(operand, lanes); });
-  }
-
-  void trim(Value inst) {
-    if (m_.is_erased(inst) || !is_plain_data(m_, m_.type(inst))) return;
-    SmallVector<uint32_t, 4> unread;
-    for_each_part(inst, [&](uint32_t i, uint32_t lanes) {
-      if (lanes == 0) unread.push_back(i);
-    });
-    for (const uint32_t i : unread) {
-      const Value part = m_.operand(inst, i);
-      if (m_.op(inst) == OpCompositeInsert && i == 0) {
-        m_.replace(inst, m_.operand(inst, 1));
-      } else if (m_.block_of(part) && has_one_user(m_, part) && !is_read_elsewhere(inst, i, unread)) {
-        m_.set_operand(inst, i, make_undef(m_, m_.type(part)));
-      } else {
+// Follows some lanes of a vector forwards. Most are found to be read at the first use.
+bool may_be_read(const Module& m, Value vector, uint32_t lanes) {
+  struct Reach {
+    Value vector;
+    uint32_t lanes;
+  };
+  SmallVector<Reach, 16> reached{{vector, lanes}};
+  uint32_t users = 0;
+  for (uint32_t i = 0; i < reached.size(); ++i) {
+    const Reach from = reached[i];
+    for (const Use use : m.uses(from.vector)) {
+      const Value user = use.user;
+      if (++users > kMostUsers) return true;
+      if (m.op(user) == OpCompositeExtract) {
+        if ((from.lanes >> (m.literal(user, 1) % kMostLanes) & 1U) != 0) return true;
         continue;
       }
-      erase_if_dead(m_, part);
-      ++changes_;
-      if (m_.is_erased(inst)) return;
+      const bool shuffles = is_lane_shuffling(m.op(user));
+      if (!is_short_vector(m, user) || !(shuffles || is_lanewise(m, user))) return true;
+      const uint32_t fed = shuffles ? lanes_fed(m, user, use.position, from.lanes) : from.lanes;
+      const auto covers = [&](const Reach& seen) { return seen.vector == user && (fed & ~seen.lanes) == 0; };
+      if (fed != 0 && std::ranges::none_of(reached, covers)) reached.push_back({user, fed});
     }
   }
+  return false;
+}
 
-  bool is_read_elsewhere(Value inst, uint32_t position, const SmallVector<uint32_t, 4>& unread) const {
-    for (const Use use : m_.uses(m_.operand(inst, position))) {
-      if (!unread.contains(use.position)) return true;
-    }
-    return false;
+// Whether any of the operands of `inst` that are `part` may be read.
+bool is_part_read(const Module& m, Value inst, Value part) {
+  const uint32_t count = lane_count(m, m.type(part));
+  if (count > kMostLanes) return true;
+  uint32_t lanes = 0;
+  for (const Use use : m.uses(part)) lanes |= lanes_fed(m, inst, use.position, (1U << count) - 1);
+  return lanes != 0 && may_be_read(m, inst, lanes);
+}
+
+Changes trim(Module& m, Value inst) {
+  if (m.op(inst) == OpCompositeInsert && !may_be_read(m, inst, lanes_fed(m, inst, 0, 1))) {
+    replace_and_clean(m, inst, m.operand(inst, 1));
+    return 1;
   }
-
-  Module& m_;
-  const Cfg& cfg_;
-  ValueMap<uint32_t> demanded_;
-  SmallVector<Value, 32> again_;
-  SmallVector<Value, 64> candidates_;
-  Changes changes_ = 0;
-};
+  Changes changes = 0;
+  for (uint32_t i = 0; i < m.operand_count(inst) && m.is_id(inst, i); ++i) {
+    const Value part = m.operand(inst, i);
+    if (!m.block_of(part) || !has_one_user(m, part) || is_part_read(m, inst, part)) continue;
+    m.replace_uses(part, make_undef(m, m.type(part)));
+    erase_if_dead(m, part);
+    ++changes;
+  }
+  return changes;
+}
 
 }  // namespace
 
-Changes remove_dead_components(Module& m, Func fn) { return ComponentRemover(m, fn).run(); }
+Changes remove_dead_components(Module& m, Func fn) {
+  Changes changes = 0;
+  for (const Block block : m.blocks(fn)) {
+    for (const Value inst : m.insts(block)) {
+      if (!is_lane_shuffling(m.op(inst)) || is_swizzle(m, inst) || !m.has_uses(inst)) continue;
+      if (is_short_vector(m, inst) && is_plain_data(m, m.type(inst))) changes += trim(m, inst);
+    }
+  }
+  return changes;
+}
 
 }  // namespace hone

@@ -51,11 +51,10 @@ bool share(Module& m, Value variable) {
 }  // namespace
 
 Changes share_constant_tables(Module& m, Func fn) {
-  if (!m.features.shader) return 0;
+  if (!m.features.logical) return 0;
   Changes changes = 0;
-  const std::vector<Value>& variables = fn ? m.locals(fn) : m.globals;
-  for (size_t i = 0, count = variables.size(); i < count; ++i) {
-    const Value v = variables[i];
+  const std::vector<Value> variables = fn ? m.locals(fn) : m.globals;  // a copy: tables are added to the globals
+  for (const Value v : variables) {
     const bool is_candidate =
         fn ? is_local(m, v) && (type_has(m, pointee_of(m, v), kHasArray) || is_matrix(m, pointee_of(m, v)))
            : is_private(m, v);

@@ -14,8 +14,7 @@ uint32_t lanes_read(const Module& m, Value load) {
   uint32_t count = 1;
   for (const Use use : m.uses(load)) {
     const Op op = m.op(use.user);
-    if (op != OpCompositeExtract && (op != OpVectorShuffle || m.operand(use.user, 0) != m.operand(use.user, 1)))
-      return all;
+    if (op != OpCompositeExtract && !is_swizzle(m, use.user)) return all;
     for (uint32_t i = op == OpCompositeExtract ? 1 : 2; i < m.operand_count(use.user); ++i) {
       if (m.literal(use.user, i) >= all) return all;
       count = std::max(count, m.literal(use.user, i) + 1);

@@ -50,7 +50,7 @@ class Simplifier {
   bool enter(Block block) {
     const auto from = cfg_.predecessors(block);
     const auto is_way_in = [&](Block source) {
-      return (cfg_.index(source) < cfg_.index(block) || !m_.features.shader) && is_taken(source, block);
+      return (cfg_.index(source) < cfg_.index(block) || !m_.features.structured) && is_taken(source, block);
     };
     if (cfg_.index(block) != 0 && std::ranges::none_of(from, is_way_in)) {
       never_runs_.insert(block);
@@ -156,6 +156,22 @@ class Simplifier {
     ++changes_;
   }
 
+  // Whether nothing that fold() looks at has changed since an earlier sweep. An edit reaches as far as the users of
+  // the users, which is as deep as rules look.
+  bool is_settled(Value inst) {
+    const Op op = m_.op(inst);
+    if (!m_.has_flag(inst, kSettled)) {
+      for (const Use use : m_.uses(inst)) {
+        if (!m_.has_flag(use.user, kSettled)) continue;
+        near_edit_.insert(use.user);
+        for (const Use further : m_.uses(use.user)) near_edit_.insert(further.user);
+      }
+      return false;
+    }
+    const bool depends_on_branches = op == OpPhi || (op >= OpLogicalOr && op <= OpSelect);
+    return !depends_on_branches && !near_edit_.contains(inst);
+  }
+
   void visit(Value inst) {
     if (!m_.type(inst)) {
       if (m_.op(inst) == OpBranchConditional) simplify_branch(inst);
@@ -165,6 +181,7 @@ class Simplifier {
       changes_ += erase_if_dead(m_, inst) ? 1 : 0;
       return;
     }
+    if (is_settled(inst)) return number(inst);
     const uint32_t first_new = m_.node_count();
     const Value folded = fold(inst);
     const uint32_t end_new = m_.node_count();
@@ -172,7 +189,9 @@ class Simplifier {
     for (uint32_t i = first_new; i < end_new; ++i) {
       if (m_.block_of({i})) visit({i});
     }
-    if (!folded && !m_.is_erased(inst)) number(inst);
+    if (folded || m_.is_erased(inst)) return;
+    m_.set_flag(inst, kSettled);
+    number(inst);
   }
 
   // A derivative is the same only where the invocations that take part are among those that took part before.
@@ -227,6 +246,7 @@ class Simplifier {
   ValueTable table_;
   Speculation speculation_{m_, cfg_};
   ValueSet never_runs_;
+  ValueSet near_edit_{m_};
   ValueMap<Value> decided_in_;  // by condition: the latest block that only one way of a branch on it leads to
   SmallVector<Block> loop_headers_;
   Changes changes_ = 0;

@@ -28,8 +28,9 @@ class CfgSimplifier {
       fold_branches();
       changes_ += dissolve_constructs(m_, fn_);
       tidy_blocks();
-      if (changes_ == before || m_.blocks(fn_).size() == 1) break;
+      if (changes_ == before || m_.blocks(fn_).size() == 1) return changes_;
     }
+    fold_branches();  // bypassing may have left a branch with equal targets, which SPIR-V 1.6 forbids
     return changes_;
   }
 
@@ -142,11 +143,12 @@ class CfgSimplifier {
     if (is_loop_header(m_, block) && (is_header(m_, next) || (last != OpBranch && last != OpBranchConditional)))
       return false;
     if (role.continue_of) {
+      if (!m_.features.structured) return false;
       const bool is_own_header = block == role.continue_of;
       if (!is_own_header && (is_named(block) || cfg_->scope(block) != role.continue_of)) return false;
       // A loop header that is its own continue target must be the loop's only block.
       if (is_own_header && (is_named(block) || !branches_to(next, block))) return false;
-      named_.insert(block);
+      if (!is_own_header) named_.insert(block);
     }
     fuse_blocks(m_, block, next);
     return true;
@@ -185,9 +187,9 @@ class CfgSimplifier {
     const Block from = role_of(block).predecessor;
     if (!from || cfg_->index(target) <= cfg_->index(block) || m_.operand_count(m_.terminator(from)) > kWidestSwitch)
       return false;
-    if (m_.features.shader && (is_switch_header(m_, from) ? target != merge_of(m_, from) : !is_named(target)))
+    if (m_.features.structured && (is_switch_header(m_, from) ? target != merge_of(m_, from) : !is_named(target)))
       return false;
-    if (m_.features.shader && is_loop_header(m_, target) && continue_of(m_, target) == target) return false;
+
     if (branches_to(from, target) && !merge_phi_entries(target, block, from)) return false;
     retarget(m_, from, block, target);
     rename_phi_source(m_, block, from);
@@ -237,7 +239,9 @@ class CfgSimplifier {
     }
     for (const Block block : cfg_->blocks()) {
       if (m_.is_erased(block) || !cfg_->is_reachable(block)) continue;
-      while (fuse_with_successor(block) || (is_if_header(m_, block) && shorten_selection(block))) ++changes_;
+      while (fuse_with_successor(block) ||
+             (m_.features.structured && is_if_header(m_, block) && shorten_selection(block)))
+        ++changes_;
     }
   }
 

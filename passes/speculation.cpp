@@ -64,7 +64,7 @@ uint32_t Speculation::load_cost(Value load, Block block) {
     case StorageClassPushConstant: return 1;
     case StorageClassInput: return is_in_array ? kNever : lane_count(m_, type);
     // This only names an image or sampler; nothing is read through it.
-    case StorageClassUniformConstant: return path.steps.empty() && m_.features.shader ? 0 : kNever;
+    case StorageClassUniformConstant: return path.steps.empty() && m_.features.logical ? 0 : kNever;
     case StorageClassUniform:
       return !is_in_array && region_of(m_, path.root) == 0 && is_read_before(path.root, block) ? 2 : kNever;
     default: return kNever;

@@ -37,6 +37,9 @@ bool thread(Module& m, const Cfg& cfg, Block header) {
   const Block breakable = cfg.breakable(merge);
   if (!breakable || exit != merge_of(m, breakable) || m.operand(test, 1) == m.operand(test, 2)) return false;
 
+  constexpr size_t kWidestExit = 64;  // each of its phis is rewritten
+  if (has_phis(m, exit) && cfg.predecessors(exit).size() > kWidestExit) return false;
+
   // Whatever reached the exit from the merge came from before the header.
   for_each_phi(m, exit, [&](Value carried) {
     Operands entries = m.operands(carried);
@@ -52,6 +55,7 @@ bool thread(Module& m, const Cfg& cfg, Block header) {
 }  // namespace
 
 Changes thread_jumps(Module& m, Func fn) {
+  if (!m.features.structured) return 0;
   const Cfg& cfg = cfg_of(m, fn);
   Changes changes = 0;
   for (size_t i = cfg.blocks().size(); i-- > 0;) {

@@ -104,7 +104,9 @@ class Unroller {
   // Whether the array leaves memory; if so, adds what that saves outside this loop.
   bool frees(Value variable, const ValueSet& counters, Estimate& size) const {
     VariableAccesses accesses;
-    if (!is_local(m_, variable) || !gather_accesses(m_, variable, accesses)) return false;
+    if (!is_local(m_, variable) || m_.has_more_uses_than(variable, kMostTrips) ||
+        !gather_accesses(m_, variable, accesses))
+      return false;
     uint32_t freed = 1;
     for (const VariableAccess access : accesses) {
       const Value pointer = access.pointer(m_);
@@ -254,6 +256,7 @@ class Unroller {
 }  // namespace
 
 Changes unroll_loops(Module& m, Func fn, const PassOptions& options) {
+  if (!m.features.structured) return 0;
   const Cfg& cfg = cfg_of(m, fn);
   Changes changes = 0;
   uint32_t first_changed = kNone;

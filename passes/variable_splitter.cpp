@@ -86,7 +86,7 @@ bool gather_splittable(const Module& m, Value variable, VariableAccesses& access
 }
 
 Changes drop_out_of_bounds(Module& m, VariableAccesses& accesses) {
-  if (!m.features.shader) return 0;  // a kernel may mean to reach the neighbouring row
+  if (!m.features.logical) return 0;  // a kernel may mean to reach the neighbouring row
   Changes changes = 0;
   for (const VariableAccess access : accesses) {
     if (m.is_erased(access.inst) || !is_out_of_bounds(m, access.pointer(m))) continue;
@@ -97,8 +97,9 @@ Changes drop_out_of_bounds(Module& m, VariableAccesses& accesses) {
     erase_access(m, access.inst);
     ++changes;
   }
-  const auto gone = std::ranges::remove_if(accesses, [&](VariableAccess access) { return m.is_erased(access.inst); });
-  accesses.truncate(accesses.size() - static_cast<uint32_t>(gone.size()));
+  const auto is_gone = [&](VariableAccess access) { return m.is_erased(access.inst); };
+  accesses.truncate(
+      static_cast<uint32_t>(std::remove_if(accesses.begin(), accesses.end(), is_gone) - accesses.begin()));
   return changes;
 }
 

@@ -37,8 +37,7 @@ class Vectorizer {
     const Op op = m_.op(first);
     const bool is_lanewise = is_componentwise(op) || op == OpBitcast || is_componentwise_glsl(glsl_op(m_, first));
     if (!is_lanewise || !is_scalar(m_, m_.type(first)) || !is_plain_data(m_, m_.type(first))) return false;
-    for (uint32_t k = 0; k < scalars.size(); ++k) {
-      const Value v = scalars[k];
+    for (const Value v : scalars) {
       if (m_.op(v) != op || m_.block_of(v) != block_ || !m_.has_one_use(v) || m_.type(v) != m_.type(first) ||
           m_.decorations(v) != m_.decorations(first) || glsl_op(m_, v) != glsl_op(m_, first)) {
         return false;

@@ -51,7 +51,7 @@ class PatternWriter {
 
   std::string term(const std::string& type) {
     if (rest_[0] == '*') rest_.remove_prefix(1);
-    const std::string word(rest_.substr(0, rest_.find_first_of("(), ")));
+    std::string word(rest_.substr(0, rest_.find_first_of("(), ")));
     rest_.remove_prefix(word.size());
     if (rest_[0] == '(') return operation(word, type);
     if (word == "true" || word == "false") return word;

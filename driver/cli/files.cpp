@@ -70,7 +70,8 @@ std::vector<uint32_t> read_module(const std::string& path) {
   const Descriptor file(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
   if (file.get() < 0 || ::fstat(file.get(), &status) != 0) fail("cannot read");
-  if (S_ISDIR(status.st_mode)) throw UserError("is a folder; use --out-dir to optimize the modules in it");
+  if (S_ISDIR(status.st_mode))
+    throw UserError("is a folder; to optimize the modules in it, end its name with / and use --out-dir");
 
   const auto expected = static_cast<size_t>(S_ISREG(status.st_mode) ? status.st_size : 0);
   std::vector<uint32_t> words;

@@ -69,7 +69,7 @@ std::vector<Job> plan_jobs(const Arguments& arguments) {
   for (const std::string& input : arguments.inputs) {
     if (input == "-") throw UserError("standard input has no name to keep; use -o");
     std::error_code missing;  // reading it will say so, and the other files go ahead
-    if (fs::is_directory(input, missing)) {
+    if (!input.ends_with(".spv") && fs::is_directory(input, missing)) {
       add_folder(jobs, input, output_folder);
     } else {
       jobs.push_back(
