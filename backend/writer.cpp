@@ -37,17 +37,18 @@ uint32_t Writer::first_mention(Value v) {
     append(globals, OpTypeForwardPointer, {assign(v), m_.literal(v, 0)});
     forward_pointers_.push_back(v);
   } else if (m_.has_flag(v, kInterned) || m_.op(v) == OpTypeStruct || m_.op(v) == OpTypeOpaque) {
-    ++open_structs_;
+    const uint32_t nesting = m_.type(v) ? 0 : 1;
+    open_types_ += nesting;
     // Operands first, so that ids run in the order of the declarations.
     if (m_.type(v)) id(m_.type(v));
     m_.for_each_id(v, [&](Value operand) { id(operand); });
     assign(v);
     write(globals, v);
-    --open_structs_;
+    open_types_ -= nesting;
   } else {
     return assign(v);
   }
-  while (open_structs_ == 0 && !forward_pointers_.empty()) {
+  while (open_types_ == 0 && !forward_pointers_.empty()) {
     const Value pointer = forward_pointers_.back();
     forward_pointers_.pop_back();
     write(globals, pointer);

@@ -51,7 +51,7 @@ class Writer {
   Module& m_;
   std::vector<uint32_t> ids_;
   uint32_t bound_ = 1;
-  uint32_t open_structs_ = 0;
+  uint32_t open_types_ = 0;
   std::vector<Value> forward_pointers_;  // announced, and not yet defined
   std::vector<DeferredIndex> deferred_indices_;
   std::map<std::vector<uint32_t>, uint32_t> groups_;  // by their one decoration

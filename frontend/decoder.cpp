@@ -98,6 +98,10 @@ constexpr Row kRows[] = {
     {OpBranchConditional, OpBranchConditional, {kNoResult, 3, 3, kRest}},
     {OpSwitch, OpSwitch, {kNoResult, 2}},
     {OpReturnValue, OpReturnValue, {kNoResult, 1}},
+    {OpGroupNonUniformElect, OpGroupNonUniformQuadSwap, {kTypedResult, 1}},
+    {OpGroupNonUniformBallotBitCount, OpGroupNonUniformBallotBitCount, {kTypedResult, 3, 1, 1}},
+    {OpGroupNonUniformIAdd, OpGroupNonUniformLogicalXor, {kTypedResult, 3, 1, 1}},
+    {OpRayQueryGetRayTMinKHR, OpRayQueryGetIntersectionWorldToObjectKHR, {kTypedResult, 1}},
     {OpTerminateInvocation, OpTerminateInvocation, {kNoResult}},
     {OpDemoteToHelperInvocation, OpDemoteToHelperInvocation, {kNoResult}},
     {OpTypeAccelerationStructureKHR, OpTypeAccelerationStructureKHR, {kResultOnly}},
@@ -115,13 +119,6 @@ constexpr auto kShapes = [] {
     for (Op op = row.first; op <= row.last; ++op) shapes[op] = row.shape;
   }
   return shapes;
-}();
-
-// A selector and a default, then pairs of a one-word literal and a target.
-constexpr auto kSwitchKinds = [] {
-  std::array<uint8_t, 512> kinds{};
-  for (size_t i = 0; i < kinds.size(); ++i) kinds[i] = i == 0 || i % 2 == 1 ? kIdWord : kLiteralWord;
-  return kinds;
 }();
 
 WordKind kind_of(spv_operand_type_t type) {
@@ -163,19 +160,19 @@ inline bool Decoder::decode_common(Words words, Instruction& inst) {
     case OpSource:  // a language and version, then maybe a file and its text
       if (inst.operands.size() > 2) inst.literal_count = 2;
       return inst.operands.size() <= 3;
-    case OpSwitch: inst.kinds = kSwitchKinds.data(); return !has_wide_integers_ && words.size() < kSwitchKinds.size();
+
     case OpSpecConstantOp: return is_componentwise(inst.operands[0]);
-    case OpTypeInt: has_wide_integers_ |= inst.operands[0] > 32; return true;
+
     case OpExtInstImport: note_import(inst); return true;
     default: return true;
   }
 }
 
-Instruction Decoder::decode(uint32_t at) {
+Instruction Decoder::decode(uint32_t at, bool narrow_labels) {
   const Words words = words_at(at);
   Instruction inst;
   inst.op = words[0] & 0xFFFFU;
-  if (!always_parse_ && decode_common(words, inst)) return inst;
+  if (!always_parse_ && (inst.op != OpSwitch || narrow_labels) && decode_common(words, inst)) return inst;
 
   if (kinds_.empty()) parse_all();
   uint32_t i = 1;

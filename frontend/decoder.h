@@ -12,7 +12,11 @@ struct Instruction {
   uint32_t result = 0;
   Words operands;
 
-  bool is_id(uint32_t i) const { return kinds != nullptr ? kinds[i] != 0 : i - first_literal >= literal_count; }
+  bool is_id(uint32_t i) const {
+    if (kinds != nullptr) return kinds[i] != 0;
+    // A switch has a selector and a default, and then pairs of a label and a target.
+    return op == OpSwitch ? i == 0 || i % 2 == 1 : i - first_literal >= literal_count;
+  }
 
   uint32_t first_literal = 0;
   uint32_t literal_count = 0;
@@ -36,7 +40,8 @@ class Decoder {
     return words_.subspan(at, count);
   }
   /// Instructions must be decoded in order, but some may be left out and others decoded again.
-  Instruction decode(uint32_t at);
+  /// Knowing that a switch has `narrow_labels`, of one word each, saves parsing.
+  Instruction decode(uint32_t at, bool narrow_labels = false);
 
  private:
   [[noreturn]] static void reject(uint32_t at);
@@ -46,7 +51,7 @@ class Decoder {
 
   Words words_;
   bool always_parse_;
-  bool has_wide_integers_ = false;
+
   uint32_t glsl_set_ = 0;
   std::vector<uint8_t> kinds_;  // for each word of the module
 };

@@ -29,7 +29,7 @@ class Lifter {
       const Words words = decoder_.words_at(at);
       const Op op = words[0] & 0xFFFFU;
       if (function_) {
-        lift_in_function(decoder_.decode(at));
+        lift_in_function(decoder_.decode(at, op == OpSwitch && words.size() > 1 && is_narrow_integer(slot(words[1]))));
       } else if (op == OpEntryPoint || op == OpExecutionMode || op == OpExecutionModeId) {
         postponed_.push_back(at);  // they name what is not yet defined
       } else if (!annotations_.add(words)) {
@@ -67,6 +67,8 @@ class Lifter {
     if (m_.is_erased(known)) reject_id(id, "is used before it is defined");
     return known;
   }
+
+  bool is_narrow_integer(Value v) const { return is_int(m_, m_.type(v)) && bit_width(m_, m_.type(v)) <= 32; }
 
   Type type_of(const Instruction& inst) { return inst.type != 0 ? Type(defined(inst.type)) : Type(); }
 
@@ -132,7 +134,7 @@ class Lifter {
     if (m_.has_flag(known, kForwardPointer)) {
       m_.rewrite(known, inst.op, operands_of(inst));
     } else if (inst.op == OpTypeStruct || inst.op == OpTypeOpaque) {
-      lift_plainly(inst);
+      note_features(m_, lift_plainly(inst));
     } else {
       lift_interned(inst);
     }
@@ -310,6 +312,7 @@ class Lifter {
     const Value source = value(inst.operands[1]);
     if (!is_typed_pointer(target) || !is_typed_pointer(source) || pointee_of(m_, target) != pointee_of(m_, source))
       return false;
+    if (type_has(m_, pointee_of(m_, target), kHasUnknownLength)) return false;  // it may not be loadable
     std::array<Access, 2> sides;
     uint32_t at = 2;
     for (Access& side : sides) {

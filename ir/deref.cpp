@@ -23,7 +23,7 @@ uint32_t offset_factor(const Module& m, Value step) {
 bool variables_may_overlap(const Module& m, Value a, Value b) {
   if (m.has_trait(a, kRestrict) || m.has_trait(b, kRestrict)) return false;
   const uint64_t common = region_of(m, a) & region_of(m, b);
-  if (common == kWorkgroupRegion) return m.has_trait(pointee_of(m, a), kBlock) && m.has_trait(pointee_of(m, b), kBlock);
+  if (common == kWorkgroupRegion) return is_block(m, pointee_of(m, a)) && is_block(m, pointee_of(m, b));
   return (common & (kBufferRegion | kOtherRegion)) != 0;
 }
 
@@ -31,6 +31,11 @@ bool variables_may_overlap(const Module& m, Value a, Value b) {
 bool is_descriptor_array(const Module& m, Value root) {
   return m.op(root) == OpVariable && m.features.logical && region_of(m, root) == kBufferRegion &&
          !is_struct(m, pointee_of(m, root));
+}
+
+// With physical addressing, an index past the end of one array reaches into its neighbours.
+bool stays_within(const Module& m, const DerefPath& path) {
+  return path.steps.empty() || is_direct(m, path.steps.back());
 }
 
 template <class Visit>
@@ -56,6 +61,12 @@ Access access_for_child(const Module& m, Access access, Value step) {
   if ((access.mask & MemoryAccessAlignedMask) == 0) return access;
   const uint32_t bits = access.alignment | offset_factor(m, step);
   return {access.mask, bits & (~bits + 1)};
+}
+
+std::optional<Access> access_for_parent(const Module& m, Access access, Value step) {
+  access = access_for_child(m, access, step);  // an offset spoils alignment in the same way in both directions
+  const uint32_t needed = m.facts(pointee_of(m, m.operand(step, 0))).widest_scalar;
+  return is_address(m, m.type(step)) && access.alignment < needed ? std::nullopt : std::optional(access);
 }
 
 DerefPath::DerefPath(const Module& m, Value pointer) : root(pointer) {
@@ -96,6 +107,9 @@ Alias alias(const Module& m, const DerefPath& a, const DerefPath& b) {
     }
     return (region_of(m, a.root) & region_of(m, b.root)) != 0 ? Alias::May : Alias::No;
   }
+  if (!m.features.logical && !(stays_within(m, a) && stays_within(m, b))) {
+    return std::ranges::equal(a.steps, b.steps) ? Alias::Covers : Alias::May;
+  }
   bool covers = true;
   for (uint32_t i = 0; i < a.steps.size(); ++i) {
     const Value x = a.steps[i];
@@ -108,9 +122,6 @@ Alias alias(const Module& m, const DerefPath& a, const DerefPath& b) {
     if (!first || !second) {
       covers = false;
     } else if (*first != *second) {
-      // With physical addressing, an index past the end of one array reaches into its neighbours.
-      const bool in_bounds = m.features.logical || (is_direct(m, x) && is_direct(m, y) && covers);
-      if (!in_bounds) return Alias::May;
       if (i > 0 || !is_descriptor_array(m, a.root)) return Alias::No;
       covers = false;
     }

@@ -32,6 +32,10 @@ inline bool is_plain_access(const Module& m, Value inst, uint32_t side = 0) {
 /// `access` to an object, carried over to the part of it that the child deref `step` names.
 Access access_for_child(const Module& m, Access access, Value step);
 
+/// The reverse: what an access through `step` shows about its parent. Nothing if that is too little to access the
+/// parent.
+std::optional<Access> access_for_parent(const Module& m, Access access, Value step);
+
 /// Where a chain of child derefs starts: a variable, or a pointer that may lead anywhere in its storage class
 /// (a parameter, load, phi, select, cast or `ptr_as_array`).
 inline Value root_of(const Module& m, Value pointer) {

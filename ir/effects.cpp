@@ -14,6 +14,7 @@ enum class Class : uint8_t {
   Division,
   Derivative,
   Subgroup,
+  TexelPointer,
   ImageRead,
   ImageWrite,
   Synchronizing,
@@ -44,7 +45,7 @@ constexpr Row kRows[] = {
     {OpImageSparseSampleImplicitLod, OpImageSparseSampleProjDrefExplicitLod, Class::Derivative},
     {OpImageSparseFetch, OpImageSparseTexelsResident, Class::Pure},
     {OpImageSparseRead, OpImageSparseRead, Class::ImageRead},
-    {OpImageTexelPointer, OpImageTexelPointer, Class::Pure},
+    {OpImageTexelPointer, OpImageTexelPointer, Class::TexelPointer},
     {OpArrayLength, OpArrayLength, Class::Pure},
 
     {OpUDiv, OpSDiv, Class::Division},
@@ -185,7 +186,8 @@ uint64_t region_of(const Module& m, Value root) {
       if (m.op(root) != OpVariable) return kPrivateRegions;
       return m.has_flag(root, kConstantTable) ? 0
                                               : 1ULL << (kFirstPrivateBit + m.extra(root) % (64 - kFirstPrivateBit));
-    case StorageClassInput: return m.has_trait(root, kBuiltIn) && is_changing_input(m, root) ? kOtherRegion : 0;
+    case StorageClassInput:
+      return m.op(root) != OpVariable || (m.has_trait(root, kBuiltIn) && is_changing_input(m, root)) ? kOtherRegion : 0;
     case StorageClassUniformConstant:
     case StorageClassPushConstant:
     case StorageClassShaderRecordBufferKHR: return 0;
@@ -212,7 +214,8 @@ bool is_volatile(const Module& m, Value root) {
   // An untyped pointer does not show which variable it came from, or that variable's decorations.
   if (m.op(m.type(root)) != OpTypePointer) return true;
   if (m.has_trait(root, kVolatile) || type_has(m, pointee_of(m, root), kHasVolatile)) return true;
-  return m.op(root) != OpVariable && m.features.has_volatile && storage_of(m, root) != StorageClassFunction;
+  if (m.op(root) == OpVariable || m.features.volatile_storage.empty()) return false;
+  return storage_of(m, root) == StorageClassGeneric || m.features.volatile_storage.contains(storage_of(m, root));
 }
 
 Effects look_up_effects(const Module& m, Value inst) {
@@ -223,6 +226,7 @@ Effects look_up_effects(const Module& m, Value inst) {
     case Class::Division: return {0, 0, divisor_is_safe(m, inst) ? 0U : kMayTrap};
     case Class::Derivative: return {0, 0, kMayTrap | kDerivative};
     case Class::Subgroup: return {0, 0, kMayTrap | kConvergent};
+    case Class::TexelPointer: return {region_of(m, root_of(m, m.operand(inst, 0))), 0, kMayTrap};
     case Class::ImageRead: return image_read_effects(m, inst);
     case Class::ImageWrite: return {0, kBufferRegion, kMustRun | kMayTrap};
     case Class::Synchronizing: {

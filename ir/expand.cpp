@@ -16,9 +16,14 @@ uint32_t find_wildcard(const Module& m, const DerefPath& path, uint32_t which) {
   return at;
 }
 
-// Moves both sides of a copy up to their parents. Its alignments already hold for the first part, and so for the whole.
+// Moves both sides of a copy up to their parents.
 void widen_copy(Module& m, Value copy) {
-  for (uint32_t side = 0; side < 2; ++side) redirect_access(m, {copy, side}, m.operand(m.operand(copy, side), 0));
+  for (uint32_t side = 0; side < 2; ++side) {
+    const Value step = m.operand(copy, side);
+    const Access access = access_of(m, copy, side);
+    m.set_literal(copy, 3 + 2 * side, access_for_parent(m, access, step).value_or(access).alignment);
+    redirect_access(m, {copy, side}, m.operand(step, 0));
+  }
 }
 
 bool same_pointer(const Module& m, Value a, Value b) {
@@ -44,7 +49,8 @@ uint32_t completed_struct(const Module& m, const Instructions& run) {
       const Value step = m.operand(copy, side);
       if (m.op(step) != OpDerefStruct || m.literal(step, 1) != i ||
           !same_pointer(m, m.operand(step, 0), parents[side]) ||
-          access_of(m, copy, side).mask != access_of(m, last, side).mask) {
+          access_of(m, copy, side).mask != access_of(m, last, side).mask ||
+          (i == 0 && !access_for_parent(m, access_of(m, copy, side), step))) {
         return 0;
       }
     }

@@ -18,14 +18,16 @@ void note_capability(Features& features, uint32_t capability) {
   features.float16 |= capability == CapabilityFloat16;
 }
 
+void note_volatile(Features& features, uint32_t storage) {
+  if (!features.volatile_storage.contains(storage)) features.volatile_storage.push_back(storage);
+}
+
 void note_variable(Module& m, Value variable) {
   const Type type = strip_arrays(m, pointee_of(m, variable));
   m.features.has_invariant |= m.has_trait(variable, kInvariant) || m.has_trait(type, kInvariant);
   const uint32_t storage = storage_of(m, variable);
   if (storage == StorageClassPrivate) m.set_extra(variable, m.private_count++);
-  if (storage != StorageClassUniformConstant && storage != StorageClassInput) {
-    m.features.has_volatile |= m.has_trait(variable, kVolatile) || type_has(m, type, kHasVolatile);
-  }
+  if (m.has_trait(variable, kVolatile) || type_has(m, type, kHasVolatile)) note_volatile(m.features, storage);
 }
 
 }  // namespace
@@ -40,6 +42,8 @@ void note_features(Module& m, Value declaration) {
     m.features.flushes_denormals |= mode == ExecutionModeDenormFlushToZero;
   } else if (m.op(declaration) == OpVariable) {
     note_variable(m, declaration);
+  } else if (m.op(declaration) == OpTypeStruct && m.has_trait(declaration, kVolatile)) {
+    note_volatile(m.features, StorageClassPhysicalStorageBuffer);
   }
 }
 

@@ -55,6 +55,7 @@ struct EntryPoint {
 struct TypeFacts {
   uint32_t leaves = 1;  // saturates
   uint32_t flags = 0;
+  uint32_t widest_scalar = 0;  // in bytes
 };
 
 /// What the module's declarations allow and demand.
@@ -69,7 +70,7 @@ struct Features {
   bool directed_rounding = false;
   bool flushes_denormals = false;
   bool has_invariant = false;
-  bool has_volatile = false;  // on a buffer or other variable that a pointer of unknown origin may reach
+  SmallVector<uint32_t> volatile_storage;  // the classes in which a pointer of unknown origin may reach such memory
   bool has_debug_records = false;
 };
 

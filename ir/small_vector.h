@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <initializer_list>
+#include <iterator>
 #include <new>
 #include <type_traits>
 
@@ -47,7 +48,10 @@ class SmallVector {
   }
   template <class Range>
   void append(const Range& items) {
-    for (const auto& item : items) push_back(item);
+    const auto count = static_cast<uint32_t>(std::size(items));
+    while (size_ + count > capacity_) grow();
+    std::copy(std::begin(items), std::end(items), data_ + size_);
+    size_ += count;
   }
   T pop_back() { return data_[--size_]; }
   void truncate(uint32_t size) { size_ = size; }

@@ -23,28 +23,30 @@ TypeFacts derive_type_facts(const Module& m, Type type) {
   switch (m.op(type)) {
     case OpTypeBool: return {};
     case OpTypeInt:
-    case OpTypeFloat: return {1, scalar_flags(m, type)};
+    case OpTypeFloat: return {1, scalar_flags(m, type), m.literal(type, 0) / 8};
     case OpTypeVector:
     case OpTypeMatrix: return m.facts(element_type(m, type));
     case OpTypeArray:
     case OpTypeRuntimeArray: {
       const TypeFacts element = m.facts(element_type(m, type));
       const uint64_t length = element_count(m, type);
-      if (length == 0) return {saturate(kManyLeaves), element.flags | kHasArray | kHasUnknownLength};
-      return {saturate(length * std::max(element.leaves, 1U)), element.flags | kHasArray};
+      if (length == 0)
+        return {saturate(kManyLeaves), element.flags | kHasArray | kHasUnknownLength, element.widest_scalar};
+      return {saturate(length * std::max(element.leaves, 1U)), element.flags | kHasArray, element.widest_scalar};
     }
     case OpTypeStruct: {
       TypeFacts facts{0, m.has_trait(type, kVolatile) ? kHasVolatile : 0U};
       m.for_each_id(type, [&](Value member) {
         facts.leaves = saturate(uint64_t{facts.leaves} + std::max(leaf_count(m, Type(member)), 1U));
         facts.flags |= m.facts(Type(member)).flags;
+        facts.widest_scalar = std::max(facts.widest_scalar, m.facts(Type(member)).widest_scalar);
       });
       return facts;
     }
     case OpTypePointer:
     case kOpTypeUntypedPointer: {
       const bool is_physical = is_address(m, type) || !m.features.logical;
-      return {1, is_physical ? kHasPointer : kHasPointer | kHasOpaque};
+      return {1, is_physical ? kHasPointer : kHasPointer | kHasOpaque, 8};
     }
     default: return {1, kHasOpaque};
   }

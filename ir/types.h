@@ -45,6 +45,9 @@ inline Type strip_arrays(const Module& m, Type type) {
   return type;
 }
 
+/// Whether the type is an interface block, or arrays of them.
+inline bool is_block(const Module& m, Type type) { return m.has_trait(strip_arrays(m, type), kBlock | kBufferBlock); }
+
 /// Members, elements, columns or components; 0 if the type has none or the number is not known.
 uint32_t element_count(const Module& m, Type type);
 inline Type element_type(const Module& m, Type type, uint32_t i = 0) {

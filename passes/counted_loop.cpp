@@ -25,42 +25,51 @@ Value value_on_trip(Module& m, const ValueMap<Value>& phis, Value v, int depth =
   return evaluate(m, v, operands);
 }
 
-}  // namespace
-
-std::optional<CountedLoop> count_trips(Module& m, const Cfg& cfg, Block header, uint32_t most_trips) {
-  const auto from = cfg.predecessors(header);
-  if (from.size() != 2 || cfg.index(from[1]) < cfg.index(header) || !cfg.is_reachable(from[1])) return std::nullopt;
-  CountedLoop loop{header, from[0], from[1], {}, 0};
-  const Block merge = merge_of(m, header);
-
-  ValueMap<Value> phis(m);
+// Sets the phis that start as constants to those, and lists them.
+SmallVector<Value> start_counters(const Module& m, const CountedLoop& loop, ValueMap<Value>& phis) {
   SmallVector<Value> counters;
-  for_each_phi(m, header, [&](Value phi) {
+  for_each_phi(m, loop.header, [&](Value phi) {
     const Value first = incoming_value(m, phi, loop.entry);
     if (!is_constant(m, first)) return;
     counters.push_back(phi);
     phis.set(phi, first);
   });
-  for (const Block test : cfg.predecessors(merge)) {
+  return counters;
+}
+
+}  // namespace
+
+std::optional<CountedLoop> find_counted_loop(Module& m, const Cfg& cfg, Block header) {
+  const auto from = cfg.predecessors(header);
+  if (from.size() != 2 || cfg.index(from[1]) < cfg.index(header) || !cfg.is_reachable(from[1])) return std::nullopt;
+  CountedLoop loop{header, from[0], from[1], {}, 0};
+  ValueMap<Value> phis(m);
+  if (start_counters(m, loop, phis).empty()) return std::nullopt;
+  for (const Block test : cfg.predecessors(merge_of(m, header))) {
     const Value branch = m.terminator(test);
     const bool is_made_every_trip =
         cfg.scope(test) == header && cfg.dominates(test, loop.latch) && !is_if_header(m, test);
-    if (!loop.test && is_made_every_trip && m.op(branch) == OpBranchConditional &&
-        value_on_trip(m, phis, m.operand(branch, 0)))
-      loop.test = test;
+    if (!is_made_every_trip || m.op(branch) != OpBranchConditional || !value_on_trip(m, phis, m.operand(branch, 0)))
+      continue;
+    loop.test = test;
+    return loop;
   }
-  if (!loop.test) return std::nullopt;
+  return std::nullopt;
+}
 
+bool count_trips(Module& m, CountedLoop& loop, uint32_t most_trips) {
+  ValueMap<Value> phis(m);
+  const SmallVector<Value> counters = start_counters(m, loop, phis);
   const Value branch = m.terminator(loop.test);
-  for (; loop.trips <= most_trips; ++loop.trips) {
+  for (loop.trips = 0; loop.trips <= most_trips; ++loop.trips) {
     const Value condition = value_on_trip(m, phis, m.operand(branch, 0));
     if (!condition) break;
-    if (branch_target(m, branch, condition) == merge) return loop;
+    if (branch_target(m, branch, condition) == merge_of(m, loop.header)) return true;
     SmallVector<Value> next;
     for (const Value phi : counters) next.push_back(value_on_trip(m, phis, incoming_value(m, phi, loop.latch)));
     for (uint32_t i = 0; i < counters.size(); ++i) phis.set(counters[i], next[i]);
   }
-  return std::nullopt;
+  return false;
 }
 
 }  // namespace hone

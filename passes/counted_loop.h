@@ -12,7 +12,9 @@ struct CountedLoop {
   uint32_t trips;  // how often the back edge is taken, unless something else leaves first
 };
 
-/// Runs the loop's counters, for at most `most_trips` trips.
-std::optional<CountedLoop> count_trips(Module& m, const Cfg& cfg, Block header, uint32_t most_trips);
+/// The loop, with `trips` still 0, if it has a test that is constant on the first trip.
+std::optional<CountedLoop> find_counted_loop(Module& m, const Cfg& cfg, Block header);
+/// Sets `trips` by running the loop's counters. False if it is not known, or more than `most_trips`.
+bool count_trips(Module& m, CountedLoop& loop, uint32_t most_trips);
 
 }  // namespace hone

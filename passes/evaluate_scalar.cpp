@@ -141,7 +141,9 @@ double glsl_real(uint32_t instruction, double a, double b, double c) {
     case GLSLstd450NMax: return a == b && std::signbit(a) ? b : std::max(a, b);
     case GLSLstd450FClamp:
     case GLSLstd450NClamp:
-      return b > c ? kUndefined : glsl_real(GLSLstd450FMin, glsl_real(GLSLstd450FMax, a, b, 0), c, 0);
+      return b > c || (b == c && std::signbit(c) && !std::signbit(b))
+                 ? kUndefined
+                 : glsl_real(GLSLstd450FMin, glsl_real(GLSLstd450FMax, a, b, 0), c, 0);
     case GLSLstd450FMix: return a * (1 - c) + b * c;
     case GLSLstd450Step: return b < a ? 0 : 1;
     case GLSLstd450SmoothStep: {

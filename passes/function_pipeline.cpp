@@ -32,8 +32,7 @@ constexpr Step kMainSteps[] = {
     {MergeCommonCode, kBranches, kAnyEdit},
     {IfToSelect, kBranches, kAnyEdit},
     {ThreadJumps, kBranches, kControlEdit},
-    {Vectorize, kAnything, kCompositeEdit},
-    {JoinLanes, kAnything, kCompositeEdit},
+
 };
 
 // These seldom find anything, or judge by sizes, so they wait until then.
@@ -43,8 +42,10 @@ constexpr Step kLateSteps[] = {
     {RemoveDeadWrites, kAnything, kMemoryOrControl},
     {ShrinkVars, kLocals, kMemoryEdit},
     {RemoveDeadComponents, kAnything, kCompositeEdit},
+    {Vectorize, kAnything, kCompositeEdit},
+    {JoinLanes, kAnything, kCompositeEdit},
     {PropagateConstants, kBranches, kControlEdit},
-    {UnrollLoops, kBranches, kMemoryOrControl},
+    {UnrollLoops, kBranches, kAnyEdit},
 };
 
 // Far more than real shaders need; it keeps the cost linear.

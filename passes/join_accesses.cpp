@@ -50,7 +50,7 @@ class LoadJoiner {
   bool is_joinable(Value whole) const {
     const Type type = pointee_of(m_, whole);
     return is_plain_data(m_, type) && std::max(leaf_count(m_, type), element_count(m_, type)) <= kMostLeaves &&
-           !m_.has_trait(type, kBlock | kBufferBlock) &&
+           !is_block(m_, type) && !(is_array(m_, type) && storage_of(m_, whole) == StorageClassInput) &&
            !(is_aggregate(m_, type) && (m_.has_trait(whole, kBuiltIn) || is_only_member_of_block(whole)));
   }
 
@@ -80,33 +80,46 @@ class LoadJoiner {
     }
   }
 
+  // Elsewhere, a part that the input did not read may be raced for, or lie past the end of the buffer.
+  bool may_read_more(Value whole) const {
+    const uint32_t storage = storage_of(m_, whole);
+    const Value root = root_of(m_, whole);
+    return is_own_memory(m_, whole) || storage == StorageClassOutput ||
+           (region_of(m_, root) == 0 && !m_.has_trait(root, kRestrict));
+  }
+
   bool pays(Value whole, std::span<const Value> loads) const {
     const Type type = pointee_of(m_, whole);
     const uint32_t count = element_count(m_, type);
+    const bool needs_all = is_aggregate(m_, type) || !may_read_more(whole);
     uint64_t parts = 0;
     for (const Value load : loads) {
+      if (needs_all && m_.block_of(load) != m_.block_of(loads[0])) continue;
       if (m_.operand(load, 0) == whole) return loads.size() > 1;
-      if (is_aggregate(m_, type) && m_.block_of(load) != m_.block_of(loads[0])) continue;
       parts |= 1ULL << part_index(m_.operand(load, 0));
     }
     const auto used = static_cast<uint32_t>(std::popcount(parts));
-    const uint32_t storage = storage_of(m_, whole);
-    // A buffer address says how it is aligned only at its first part.
-    if (access_of(m_, loads[0]).alignment != 0 && (parts & 1U) == 0) return false;
-    if (storage == StorageClassInput && is_vector(m_, type) && m_.op(whole) == OpVariable) return true;
-    const bool may_read_more =
-        region_of(m_, root_of(m_, whole)) == 0 || is_own_memory(m_, whole) || storage == StorageClassOutput;
-    if (used < count && (!may_read_more || is_aggregate(m_, type) || (is_matrix(m_, type) && 2 * used < count)))
-      return false;
+    if (storage_of(m_, whole) == StorageClassInput && is_vector(m_, type) && m_.op(whole) == OpVariable) return true;
+    if (used < count && (needs_all || (is_matrix(m_, type) && 2 * used < count))) return false;
     return used >= (is_aggregate(m_, type) ? 3 : 2) || (used == 2 && m_.op(whole) == OpVariable);
   }
 
+  // The best alignment that any of the loads shows the whole to have.
+  std::optional<Access> access_for_whole(Value whole, std::span<const Value> loads) const {
+    std::optional<Access> best;
+    for (const Value load : loads) {
+      const Value pointer = m_.operand(load, 0);
+      const auto access = pointer == whole ? access_of(m_, load) : access_for_parent(m_, access_of(m_, load), pointer);
+      if (access && m_.block_of(load) == m_.block_of(loads[0]) && (!best || access->alignment > best->alignment))
+        best = access;
+    }
+    return best;
+  }
+
   void load_once(Value whole, std::span<const Value> loads) {
-    const auto at_start = [&](Value load) {
-      return m_.operand(load, 0) == whole || part_index(m_.operand(load, 0)) == 0;
-    };
-    const auto first = std::ranges::find_if(loads, at_start);
-    const Value value = Builder(m_, loads[0]).load(whole, access_of(m_, first != loads.end() ? *first : loads[0]));
+    const std::optional<Access> access = access_for_whole(whole, loads);
+    if (!access) return;
+    const Value value = Builder(m_, loads[0]).load(whole, *access);
     if (std::ranges::all_of(loads, [&](Value load) { return m_.has_trait(load, kRelaxed); }))
       m_.set_decorations(value, m_.decorations(loads[0]));
     for (const Value load : loads) {

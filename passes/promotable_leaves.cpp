@@ -100,8 +100,15 @@ bool has_one_dominating_store(Module& m, Func fn, const VariableAccesses& access
     if (access.writes(m)) store = access.inst;
   }
   if (!store) return accesses.empty();
-  for (Value inst = m.prev(store); m.op(inst) != OpLabel; inst = m.prev(inst)) {
-    if (m.op(inst) == OpLoad && m.operand(inst, 0) == m.operand(store, 0)) return false;
+  // The loads in the store's own block must come after it, and not so far after that finding them takes long.
+  auto unseen =
+      std::ranges::count(accesses, m.block_of(store), [&](VariableAccess access) { return m.block_of(access.inst); }) -
+      1;
+  Value inst = store;
+  for (int budget = 512; unseen > 0;
+       unseen -= m.op(inst) == OpLoad && m.operand(inst, 0) == m.operand(store, 0) ? 1 : 0) {
+    inst = m.next(inst);
+    if (m.op(inst) == OpLabel || --budget == 0) return false;
   }
   const Cfg& cfg = cfg_of(m, fn);
   return std::ranges::all_of(

@@ -9,6 +9,18 @@
 namespace hone {
 namespace {
 
+// Whether assuming a constant for `phi` would decide a branch, or give another constant that is not just a count.
+bool has_telling_use(const Module& m, Value phi) {
+  for (const Use use : m.uses(phi)) {
+    const Op op = m.op(use.user);
+    if (op == OpBranchConditional || op == OpSwitch || (op == OpSelect && use.position == 0)) return true;
+    bool folds = op >= OpConvertFToU && op <= OpBitCount && op != OpIAdd && op != OpFAdd && op != OpISub;
+    m.for_each_id(use.user, [&](Value operand) { folds &= operand == phi || is_constant(m, operand); });
+    if (folds) return true;
+  }
+  return false;
+}
+
 // Only a loop's phi that starts as a constant, and is not simply counted on, can give this pass anything new.
 bool has_candidate(const Module& m, const Cfg& cfg) {
   bool found = false;
@@ -16,8 +28,9 @@ bool has_candidate(const Module& m, const Cfg& cfg) {
     if (!has_phis(m, block) || cfg.index(cfg.predecessors(block).back()) < cfg.index(block)) continue;
     for_each_phi(m, block, [&](Value phi) {
       const Op next = m.op(incoming_value(m, phi, cfg.predecessors(block).back()));
-      found |= is_constant(m, incoming_value(m, phi, cfg.predecessors(block).front())) && next != OpIAdd &&
-               next != OpFAdd && next != OpISub;
+      const bool is_counted = next == OpIAdd || next == OpFAdd || next == OpISub;
+      found = found || (!is_counted && is_constant(m, incoming_value(m, phi, cfg.predecessors(block).front())) &&
+                        has_telling_use(m, phi));
     });
   }
   return found;

@@ -52,7 +52,8 @@ class CopyFinder {
     }
     if (!type_has(m_, type, kHasArray) || !match_logically(m_, pointee_of(m_, source), type)) return {};
     if (region_of(m_, root_of(m_, source)) != 0 && !is_untouched_since_loads(group, source)) return {};
-    return b.copy_logical(b.load(source, access_of(m_, first)), type);
+    const std::optional<Access> access = access_for_parent(m_, access_of(m_, first), m_.operand(first, 0));
+    return access && !is_block(m_, pointee_of(m_, source)) ? b.copy_logical(b.load(source, *access), type) : Value{};
   }
 
   // Walks back from the group's last store until it has passed all of the loads.

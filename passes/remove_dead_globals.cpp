@@ -47,9 +47,9 @@ bool can_go_if_unused(const Module& m, Value global) {
 Changes remove_unread_writes(Module& m, Value variable) {
   const uint32_t storage = storage_of(m, variable);
   // Workgroup blocks share their memory.
-  if (storage != StorageClassPrivate &&
-      (storage != StorageClassWorkgroup || m.has_trait(pointee_of(m, variable), kBlock)))
-    return 0;
+  const bool is_apart =
+      storage == StorageClassPrivate || (storage == StorageClassWorkgroup && !is_block(m, pointee_of(m, variable)));
+  if (!is_apart || is_visible_outside(m, variable)) return 0;
   VariableAccesses accesses;
   if (!gather_accesses(m, variable, accesses) ||
       !std::ranges::all_of(accesses, [&](VariableAccess access) { return access.writes(m); }))

@@ -43,7 +43,6 @@ Levels choose_levels(const Module& m, Value variable, const VariableAccesses& ac
       const Value step = path.steps[i];
       if (m.op(step) == OpDerefArray && !step_index(m, step)) possible[i].split = false;
     }
-    if (!m.features.logical && is_out_of_bounds(m, access.pointer(m))) return {};
   }
   Levels chosen;
   for (const Level level : possible) {

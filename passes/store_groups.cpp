@@ -55,10 +55,12 @@ class GroupFinder {
     const int64_t part = step_index(m_, pointer).value_or(-1);
     const uint32_t parts = element_count(m_, type);
     if (part < 0 || part >= parts || !is_plain_data(m_, type) || type_has(m_, type, kHasUnknownLength) ||
-        m_.has_trait(type, kBlock | kBufferBlock) || !is_simple_access(m_, store, effects_of(m_, store))) {
+        is_block(m_, type) || parts > (is_own_memory(m_, parent) ? 4096 : 32) ||
+        !is_simple_access(m_, store, effects_of(m_, store))) {
       return {};
     }
-    // Other invocations may write the rest of a tessellation or mesh output, but then this one does not write it all.
+    // Drivers expect the vertices and primitives of an output to be written one by one.
+    if (is_array(m_, type) && storage_of(m_, parent) == StorageClassOutput) return {};
     auto group = std::ranges::find(open_, parent, &Open::parent);
     if (group == open_.end()) {
       if (open_.size() == kMostOpenGroups) open_.erase(open_.begin());
@@ -74,12 +76,14 @@ class GroupFinder {
   }
 
   Value join(Value parent, const std::vector<Value>& stores, Value last) {
+    const std::optional<Access> access = access_for_parent(m_, access_of(m_, stores[0]), m_.operand(stores[0], 0));
+    if (!access) return {};
     StoreGroup group{parent, {}, last};
     for (const Value store : stores) group.values.push_back(m_.operand(store, 1));
     Builder b(m_, last);
     const Value whole = whole_value_(group, b);
     if (!whole) return {};
-    const Value joined = b.store(parent, whole, access_of(m_, stores[0]));
+    const Value joined = b.store(parent, whole, *access);
     for (const Value store : stores) erase_with_operands(m_, store);
     ++changes_;
     return joined;

@@ -34,15 +34,15 @@ class Unroller {
 
   bool run() {
     const uint32_t control = control_of(m_, header_);
-    if ((control & LoopControlDontUnrollMask) != 0 || !has_counter()) return false;
+    const std::optional<CountedLoop> loop = find_counted_loop(m_, cfg_, header_);
+    if ((control & LoopControlDontUnrollMask) != 0 || !loop) return false;
+    loop_ = *loop;
     const Estimate size = estimate();
     const bool is_asked = (control & LoopControlUnrollMask) != 0 && !options_.favor_size;
     const uint32_t allowed = size.rolled + size.freed + (options_.favor_size ? 0 : size.arrays * kGrowthPerArray);
     const uint32_t most_trips = std::min(
         {kMostTrips, kLargestUnrolled / size.rolled, is_asked ? kMostTrips : allowed / std::max(size.per_trip, 1U)});
-    const std::optional<CountedLoop> loop = count_trips(m_, cfg_, header_, std::max(most_trips, 1U));
-    if (!loop) return false;
-    loop_ = *loop;
+    if (!count_trips(m_, loop_, std::max(most_trips, 1U))) return false;
     // The last pass through the body runs as far as the test.
     const uint32_t bodies =
         loop_.trips + (cfg_.index(loop_.test) > cfg_.index(header_) + 1 || loop_.test == loop_.latch ? 1 : 0);
@@ -52,13 +52,6 @@ class Unroller {
   }
 
  private:
-  bool has_counter() const {
-    bool found = false;
-    for_each_phi(m_, header_,
-                 [&](Value phi) { found |= is_constant(m_, incoming_value(m_, phi, cfg_.predecessors(header_)[0])); });
-    return found;
-  }
-
   bool is_in_loop(Block block) const {
     return cfg_.contains(block) && cfg_.index(block) - cfg_.index(header_) < blocks_.size();
   }

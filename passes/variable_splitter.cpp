@@ -82,7 +82,10 @@ bool gather_splittable(const Module& m, Value variable, VariableAccesses& access
   }
   const Value initializer = initializer_of(m, variable);
   if (initializer && (leaf_count(m, type) > kLargestInitializer || !is_plain_constant(m, initializer))) return false;
-  return gather_accesses(m, variable, accesses) && !accesses.empty();
+  if (!gather_accesses(m, variable, accesses) || accesses.empty()) return false;
+  // A kernel may walk from one row into the next.
+  return m.features.logical ||
+         std::ranges::all_of(accesses, [&](VariableAccess access) { return is_direct(m, access.pointer(m)); });
 }
 
 Changes drop_out_of_bounds(Module& m, VariableAccesses& accesses) {

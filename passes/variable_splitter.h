@@ -14,7 +14,8 @@ inline uint64_t expansion_budget(const VariableAccesses& accesses, bool eager = 
 }
 
 /// Gathers the accesses of a variable that can be split at all: no complex use, no length that is a specialization
-/// constant, no initializer but a plain constant, and no decoration that the pieces could not keep.
+/// constant, no index in a kernel that may stray, no initializer but a plain constant, and no decoration that the
+/// pieces could not keep.
 bool gather_splittable(const Module& m, Value variable, VariableAccesses& accesses);
 /// Erases the accesses that have a constant index out of bounds; such a load is undefined. Returns how many.
 Changes drop_out_of_bounds(Module& m, VariableAccesses& accesses);

@@ -23,7 +23,7 @@ TEST_P(EveryExample, SurvivesTheTextFormAndDecodesAsTheParserDoes) {
   Decoder quick(words);
   Decoder thorough(words, true);
   for (uint32_t at = Decoder::kHeaderWords; at < words.size(); at += words[at] >> 16U) {
-    const Instruction a = quick.decode(at);
+    const Instruction a = quick.decode(at, true);
     const Instruction b = thorough.decode(at);
     ASSERT_EQ(std::tuple(a.type, a.result, a.operands.size()), std::tuple(b.type, b.result, b.operands.size()))
         << op_name(a.op);

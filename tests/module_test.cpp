@@ -1,6 +1,8 @@
 // Whole modules through the library.
 #include <random>
+#include <sstream>
 
+#include "driver/spirv_validator.h"
 #include "frontend/decoder.h"
 #include "tests/support/tools.h"
 
@@ -39,6 +41,37 @@ TEST_P(Example, ShrinksToAFixedPointAndPassesEachPassAlone) {
 INSTANTIATE_TEST_SUITE_P(Module, Example,
                          testing::ValuesIn(source_files("shaders", {".comp", ".vert", ".frag", ".spvasm"})),
                          [](const auto& test) { return identifier(test.param.filename()); });
+
+class Trap : public testing::TestWithParam<fs::path> {};
+
+// docs/testing.md explains the header lines.
+TEST_P(Trap, IsAvoided) {
+  Options options;
+  std::vector<std::pair<std::string, std::string>> checks;
+  std::istringstream lines(read_file(GetParam()));
+  for (std::string line; std::getline(lines, line) && (line.starts_with(';') || line.starts_with("//"));) {
+    line.erase(0, line.find(' ') + 1);
+    if (line.starts_with("env: ")) options.target_env = line.substr(5);
+    if (line.starts_with("keeps: ") || line.starts_with("drops: "))
+      checks.emplace_back(line.substr(0, 6), line.substr(7));
+  }
+  Binary input;
+  try {
+    input = GetParam().extension() == ".spvasm" ? assemble(read_file(GetParam()), options.target_env)
+                                                : compile_example(GetParam(), "--target-env " + options.target_env);
+    if (const std::string fault = validate_spirv(input, options); !fault.empty()) throw std::runtime_error(fault);
+  } catch (const std::runtime_error& error) {
+    if (count(read_file(GetParam()), "needs: recent tools") == 0) throw;
+    GTEST_SKIP() << "needs newer tools: " << error.what();
+  }
+  const std::string output = disassemble(optimized(input, options));
+  for (const auto& [key, text] : checks)
+    EXPECT_EQ(count(output, text) != 0, key == "keeps:") << key << " " << text << "\n" << output;
+}
+
+INSTANTIATE_TEST_SUITE_P(Module, Trap,
+                         testing::ValuesIn(source_files("tests/traps", {".comp", ".frag", ".geom", ".spvasm"})),
+                         [](const auto& test) { return identifier(test.param.stem()); });
 
 TEST(Module, EachDerefPassFiresOnItsExample) {
   for (const std::string name :

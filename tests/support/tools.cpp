@@ -72,8 +72,10 @@ Binary compile_example(const fs::path& path, const std::string& flags) {
   return stage == "spvasm" ? assemble(read_file(path)) : compile_glsl(read_file(path), stage, flags);
 }
 
-Binary assemble(const std::string& text) {
-  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_5);
+Binary assemble(const std::string& text, const std::string& target_env) {
+  spv_target_env env{};
+  if (!spvParseTargetEnv(target_env.c_str(), &env)) throw std::runtime_error("unknown environment " + target_env);
+  spvtools::SpirvTools tools(env);
   std::string message;
   tools.SetMessageConsumer([&](auto, auto, const auto&, const char* what) { message = what; });
   Binary words;
@@ -83,7 +85,7 @@ Binary assemble(const std::string& text) {
 
 std::string disassemble(const Binary& words) {
   std::string text;
-  if (!spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6).Disassemble(words, &text))
+  if (!spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6).Disassemble(words, &text, SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES))
     throw std::runtime_error("the disassembler failed");
   return text;
 }

@@ -41,7 +41,7 @@ Outcome run_shell(const std::string& command, const ScratchFolder& folder);
 Binary compile_glsl(const std::string& source, const std::string& stage,
                     const std::string& flags = "--target-env vulkan1.2");
 Binary compile_example(const fs::path& path, const std::string& flags = "--target-env vulkan1.2");
-Binary assemble(const std::string& text);
+Binary assemble(const std::string& text, const std::string& target_env = "spv1.5");
 std::string disassemble(const Binary& words);
 /// Validates the input, the IR after each pass, and the output.
 Binary optimized(const Binary& words, Options options = {});
