@@ -82,6 +82,7 @@ void Cfg::find_constructs() {
       if (!target.placed) {
         target.placed = true;
         target.dominator = i;  // stands only for a stub
+        target.depth = context.depth;
         target.construct = context.construct;
         target.loop = context.loop;
         target.breakable = context.breakable;
@@ -92,6 +93,7 @@ void Cfg::find_constructs() {
     if (is_header(m_, block)) {
       place(facts_[index(merge_of(m_, block))]).is_merge = true;
       context.construct = i;
+      ++context.depth;
       if (!is_if_header(m_, block)) context.breakable = i;
       if (is_loop_header(m_, block)) {
         context.loop = i;

@@ -70,6 +70,8 @@ class Cfg {
   Block breakable(Block block) const { return block_at(at(block).breakable); }
   /// The header of the innermost construct that the instructions of `block` run in: a loop header is in its loop.
   Block scope(Block block) const { return is_loop_header(m_, block) ? block : construct(block); }
+  /// How many constructs lie round `block`.
+  uint32_t depth(Block block) const { return at(block).depth; }
   /// Whether `block` is `header`, or lies inside its construct.
   bool is_inside(Block block, Block header) const {
     return index(block) >= index(header) && index(block) < index(merge_of(m_, header));
@@ -87,7 +89,7 @@ class Cfg {
     uint32_t first_predecessor = 0, predecessor_count = 0;
     uint32_t first_successor = 0, successor_count = 0;
     uint32_t dominator = kNone, preorder = 0, subtree_size = 1;
-    uint32_t construct = kNone, loop = kNone, breakable = kNone;
+    uint32_t depth = 0, construct = kNone, loop = kNone, breakable = kNone;
     bool reachable = false, placed = false, in_continue = false, is_merge = false, is_continue_target = false;
   };
   const Facts& at(Block block) const { return facts_[index(block)]; }

@@ -13,6 +13,7 @@ namespace {
 
 constexpr uint32_t kLargestCopied = 400;         // a callee above this is only ever moved
 constexpr uint32_t kExhaustiveBudget = 100'000;  // instructions that copying may add to one function
+constexpr uint32_t kDeepestNesting = 256;        // well within SPIR-V's limit, and validation is cubic in it
 constexpr uint32_t kFrameCost = 4;               // OpFunction, OpLabel, OpReturn, OpFunctionEnd
 
 bool forbids_inlining(const Module& m, Func fn) { return (m.literal(fn, 0) & FunctionControlDontInlineMask) != 0; }
@@ -31,19 +32,20 @@ class Inliner {
   Inliner(Module& m, Func fn, const PassOptions& options) : m_(m), fn_(fn), options_(options), callee_of_(m) {}
 
   Changes run() {
-    find_calls(fn_, false);
+    find_calls(fn_, {});
     Changes changes = 0;
     bool has_dead_ends = false;
     // Last first, so that splitting a block never moves the same instructions twice.
     while (!sites_.empty()) {
-      const auto [call, in_continue] = sites_.pop_back();
+      const Site site = sites_.pop_back();
+      const Value call = site.call;
       const Func fn = callee_of(m_, call);
       if (fn == fn_ || !m_.is_defined(fn) || forbids_inlining(m_, fn)) continue;
       Callee& callee = describe(fn);
       const bool is_last = callee.calls == 1 && callee.is_only_called;
-      if (!(is_last || is_worth_copying(call, callee)) || !prepare(fn, callee) || (in_continue && callee.has_dead_end))
-        continue;
-      if (is_last) find_calls(fn, in_continue);  // top down, so that a chain of calls moves each body once
+      if (!(is_last || is_worth_copying(call, callee)) || !prepare(fn, callee)) continue;
+      if ((site.in_continue && callee.has_dead_end) || site.depth + callee.depth > kDeepestNesting) continue;
+      if (is_last) find_calls(fn, site);  // top down, so that a chain of calls moves each body once
       splice_call(m_, call, is_last);
       --callee.calls;
       has_dead_ends |= callee.has_dead_end;
@@ -58,20 +60,23 @@ class Inliner {
   struct Callee {
     uint32_t calls = 0;
     uint32_t cost = 0;  // found when first needed
+    uint32_t depth = 0;
     bool is_only_called = false;
     bool is_prepared = false, can_inline = false, has_dead_end = false;
   };
 
   struct Site {
     Value call;
-    bool in_continue;
+    bool in_continue = false;
+    uint32_t depth = 0;
   };
 
-  void find_calls(Func fn, bool in_continue) {
+  void find_calls(Func fn, const Site& outer) {
     for (const Block block : m_.blocks(fn)) {
       for (const Value inst : m_.insts(block)) {
         if (m_.op(inst) != OpFunctionCall) continue;
-        sites_.push_back({inst, in_continue || (m_.body(fn).blocks.size() > 1 && cfg_of(m_, fn).in_continue(block))});
+        const Cfg& cfg = cfg_of(m_, fn);
+        sites_.push_back({inst, outer.in_continue || cfg.in_continue(block), outer.depth + cfg.depth(block)});
       }
     }
   }
@@ -109,6 +114,7 @@ class Inliner {
     for (const Block block : m_.blocks(fn)) {
       const Op last = m_.op(m_.terminator(block));
       returns |= is_return(last);
+      if (is_header(m_, block)) callee.depth = std::max(callee.depth, cfg_of(m_, fn).depth(block) + 1);
       callee.has_dead_end |= !is_branch(last) && !is_return(last);
     }
     callee.has_dead_end |= !returns;

@@ -214,7 +214,7 @@ class CfgSimplifier {
         return false;
     }
     if (is_jump(arms[0]) || is_jump(arms[1])) {
-      if (cfg_->in_continue(header)) return false;
+      if (cfg_->in_continue(header) || control_of(m_, header) != 0) return false;  // a hint would go with the merge
       clear_header(m_, header);
     } else {
       if (role.predecessor == header || !is_plain(arms[0]) || !is_plain(arms[1])) return false;

@@ -60,7 +60,7 @@ Changes thread_jumps(Module& m, Func fn) {
   Changes changes = 0;
   for (size_t i = cfg.blocks().size(); i-- > 0;) {
     const Block block = cfg.blocks()[i];
-    if (is_if_header(m, block) && thread(m, cfg, block)) ++changes;
+    if (is_if_header(m, block) && control_of(m, block) == 0 && thread(m, cfg, block)) ++changes;
   }
   return changes;
 }

@@ -111,7 +111,7 @@ TEST_F(CommandLine, DescribesItself) {
   EXPECT_EQ(count(hone("--list-passes").out, "\n"), list_passes().size());
   EXPECT_TRUE(hone("--help").out.starts_with("Usage: spirv-hone"));
   EXPECT_EQ(hone("--version").out, version() + "\n");
-  EXPECT_EQ(count(hone("in.spv -o out.spv --print-ir").err, "func %main() {"), 1U);
+  EXPECT_EQ(count(hone("in.spv --print-ir").err, "func %main() {"), 1U);
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <getopt.h>
 
 #include <charconv>
-#include <sstream>
 
 namespace hone::cli {
 namespace {
@@ -28,7 +27,7 @@ Output:
   --out-dir DIR           where to write any number of results
   -jN                     optimize N files at once (default: one for each core)
   --stats                 print sizes, and each pass's changes and time, on standard error
-  --print-ir              print the optimized IR on standard error
+  --print-ir              print the optimized IR on standard error; needs no -o
 
 Validation:
   --target-env=ENV        the rules to check, as in spirv-opt: vulkan1.3, spv1.6, opencl2.2...
@@ -52,10 +51,12 @@ struct Flag {
   void (*apply)(Arguments&, const char* value);
 };
 
-std::vector<std::string> split_list(const char* text) {
+std::vector<std::string> split_list(std::string_view text) {
   std::vector<std::string> items;
-  std::istringstream stream(text);
-  for (std::string item; std::getline(stream, item, ',');) items.push_back(item);
+  while (!text.empty()) {
+    items.emplace_back(text.substr(0, text.find(',')));
+    text.remove_prefix(std::min(items.back().size() + 1, text.size()));
+  }
   return items;
 }
 
@@ -97,10 +98,11 @@ constexpr int kFirstFlagCode = 256;
 
 void check_files(const Arguments& arguments) {
   if (arguments.inputs.empty()) throw UserError("no input file; see --help");
-  if (arguments.output.has_value() == arguments.output_folder.has_value())
+  const bool only_prints = arguments.options.print_ir && !arguments.output && !arguments.output_folder;
+  if (arguments.output.has_value() == arguments.output_folder.has_value() && !only_prints)
     throw UserError("give either -o FILE or --out-dir DIR");
   if (arguments.output == "" || arguments.output_folder == "") throw UserError("the output's name is empty");
-  if (arguments.output && arguments.inputs.size() > 1) throw UserError("-o takes one input; use --out-dir for several");
+  if (!arguments.output_folder && arguments.inputs.size() > 1) throw UserError("more than one input needs --out-dir");
 }
 
 }  // namespace

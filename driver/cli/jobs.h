@@ -4,7 +4,8 @@
 namespace hone::cli {
 
 struct Job {
-  std::string input, output;
+  std::string input;
+  std::string output;  // empty: none is wanted
 };
 
 /// Pairs each input with its output, looking into folders, and then makes the output folders.

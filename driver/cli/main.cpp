@@ -62,7 +62,7 @@ class Batch {
       if (result.status != Status::Ok)
         return report(kOurFault, file, "internal error, a bug in spirv-hone; nothing was written: " + result.message);
       file = job.output == "-" ? "<stdout>" : job.output;
-      write_module(job.output, result.words);
+      if (!job.output.empty()) write_module(job.output, result.words);
       const std::scoped_lock lock(mutex_);
       if (options_.print_ir) print(stderr, (jobs_.size() > 1 ? "; " + job.input + "\n" : "") + result.ir);
       statistics_.add(result.statistics);
