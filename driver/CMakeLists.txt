@@ -11,5 +11,8 @@ if(TARGET mimalloc)
   target_link_libraries(spirv-hone PRIVATE mimalloc)
 endif()
 target_link_libraries(spirv-hone PRIVATE hone_driver Threads::Threads)
-set_target_properties(spirv-hone PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# Built and installed, it has the same search path. Otherwise CMake pads that with an empty entry, which makes the
+# loader look in the current folder.
+set_target_properties(spirv-hone PROPERTIES
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH $<TARGET_FILE_DIR:${HONE_SPIRV_TOOLS}>)
 install(TARGETS spirv-hone)

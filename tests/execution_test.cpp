@@ -1,6 +1,7 @@
 // Runs shaders on a Vulkan device before and after optimization.
 #include <random>
 
+#include "driver/spirv_validator.h"
 #include "tests/fuzz/random_shader.h"
 #include "tests/support/device.h"
 
@@ -59,6 +60,8 @@ TEST_P(RandomShaders, ComputeTheSame) {
   const Binary input =
       compile_glsl(source, "comp", seed % 2 == 0 ? "--target-env vulkan1.2" : "--target-env vulkan1.0");
 
+  if (!validate_spirv(input, {}).empty()) GTEST_SKIP() << "needs a newer glslang: this one's output is invalid";
+
   std::mt19937 random(seed);
   std::vector<Binary> inputs(6, Binary(16));
   for (Binary& words : inputs) {
@@ -75,6 +78,7 @@ TEST_P(RandomShaders, ComputeTheSame) {
   }
   const Binary usual = optimized(input);
   const Binary unusual = optimized(input, other);
+  if (Device::get()->is_old_lavapipe()) GTEST_SKIP() << "the output is valid, but running it needs a newer lavapipe";
   const Binary expected = Device::get()->compute(input, inputs);
   EXPECT_TRUE(Device::get()->compute(usual, inputs) == expected) << "with the default pipeline";
   EXPECT_TRUE(Device::get()->compute(unusual, inputs) == expected) << "with " << testing::PrintToString(other.passes);

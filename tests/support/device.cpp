@@ -32,6 +32,12 @@ Device::~Device() {
   if (instance_ != nullptr) vkDestroyInstance(instance_, nullptr);
 }
 
+bool Device::is_old_lavapipe() const {
+  VkPhysicalDeviceProperties properties;
+  vkGetPhysicalDeviceProperties(physical_, &properties);
+  return properties.vendorID == VK_VENDOR_ID_MESA && properties.apiVersion < VK_MAKE_API_VERSION(0, 1, 4, 0);
+}
+
 bool Device::open() {
   auto application = info<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
   application.apiVersion = VK_API_VERSION_1_2;

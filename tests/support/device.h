@@ -19,6 +19,8 @@ class Device {
   Device& operator=(const Device&) = delete;
   ~Device();
 
+  /// Whether it is a lavapipe from before Vulkan 1.4. Mesa 22.3 is known to miscompile some random shaders.
+  bool is_old_lavapipe() const;
   /// One workgroup, once for each set of inputs; the results follow one another.
   Binary compute(const Binary& shader, const std::vector<Binary>& inputs = {{}});
   /// One triangle onto one pixel, with no attachments.
