@@ -125,7 +125,7 @@ class Evaluator {
     if (glsl_ == GLSLstd450PackDouble2x32 || glsl_ == GLSLstd450UnpackDouble2x32) return reinterpret();
     const bool packs = glsl_ < GLSLstd450PackDouble2x32;
     const uint32_t lanes = packs ? x_[0].size() : lane_count(m_, type_);
-    const uint32_t field = 32 / lanes;
+    const uint32_t field = lanes == 2 ? 16 : 8;
     const bool is_half = glsl_ == GLSLstd450PackHalf2x16 || glsl_ == GLSLstd450UnpackHalf2x16;
     const bool is_signed = glsl_ == GLSLstd450PackSnorm4x8 || glsl_ == GLSLstd450PackSnorm2x16 ||
                            glsl_ == GLSLstd450UnpackSnorm4x8 || glsl_ == GLSLstd450UnpackSnorm2x16;

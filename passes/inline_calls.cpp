@@ -174,7 +174,7 @@ class Inliner {
     }
     uint32_t arms = 0;
     for_each_successor(m_, header, [&](Block /*target*/) { ++arms; });
-    return 4 + cost * (arms - 1) / arms;
+    return 4 + (arms > 1 ? cost * (arms - 1) / arms : 0);
   }
 
   bool is_worth_copying(Value call, Callee& callee) {

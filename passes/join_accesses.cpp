@@ -1,5 +1,7 @@
 #include "passes/join_accesses.h"
 
+#include <bitset>
+
 #include "ir/effects.h"
 #include "ir/memory_order.h"
 #include "passes/store_groups.h"
@@ -92,13 +94,13 @@ class LoadJoiner {
     const Type type = pointee_of(m_, whole);
     const uint32_t count = element_count(m_, type);
     const bool needs_all = is_aggregate(m_, type) || !may_read_more(whole);
-    uint64_t parts = 0;
+    std::bitset<kMostLeaves> parts;
     for (const Value load : loads) {
       if (needs_all && m_.block_of(load) != m_.block_of(loads[0])) continue;
       if (m_.operand(load, 0) == whole) return loads.size() > 1;
-      parts |= 1ULL << part_index(m_.operand(load, 0));
+      parts.set(part_index(m_.operand(load, 0)));
     }
-    const auto used = static_cast<uint32_t>(std::popcount(parts));
+    const auto used = static_cast<uint32_t>(parts.count());
     if (storage_of(m_, whole) == StorageClassInput && is_vector(m_, type) && m_.op(whole) == OpVariable) return true;
     if (used < count && (needs_all || (is_matrix(m_, type) && 2 * used < count))) return false;
     return used >= (is_aggregate(m_, type) ? 3 : 2) || (used == 2 && m_.op(whole) == OpVariable);
