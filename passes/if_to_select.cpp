@@ -9,7 +9,8 @@ namespace {
 
 // In the units of Speculation::cost(). A branch costs a GPU about as much as the first.
 constexpr uint32_t kBudget = 12;
-constexpr uint32_t kGenerousBudget = 256;
+constexpr uint32_t kSizeBudget = 64;  // a branch costs the same few instructions however long its arms are
+constexpr uint32_t kFlattenBudget = 256;
 
 class Flattener {
  public:
@@ -98,8 +99,8 @@ class Flattener {
  private:
   uint32_t budget(Block header) const {
     if ((control_of(m_, header) & SelectionControlDontFlattenMask) != 0) return 0;
-    return options_.favor_size || (control_of(m_, header) & SelectionControlFlattenMask) != 0 ? kGenerousBudget
-                                                                                              : kBudget;
+    if ((control_of(m_, header) & SelectionControlFlattenMask) != 0) return kFlattenBudget;
+    return options_.favor_size ? kSizeBudget : kBudget;
   }
 
   bool is_only_reached_from(Block block, Value branch) const {
@@ -118,7 +119,7 @@ class Flattener {
   // At least 1, so that a budget of 0 allows nothing.
   uint32_t cost_of(Block block, Block header) {
     uint32_t cost = 1;
-    for (Value inst = m_.next(block); inst != m_.terminator(block) && cost <= kGenerousBudget; inst = m_.next(inst)) {
+    for (Value inst = m_.next(block); inst != m_.terminator(block) && cost <= kFlattenBudget; inst = m_.next(inst)) {
       cost += speculation_.cost(inst, header);
     }
     return cost;
