@@ -126,6 +126,15 @@ class Lifter {
     if (m_.has_trait(node, kBuiltIn)) m_.globals.push_back(node);  // WorkgroupSize counts although nothing uses it
   }
 
+  // Scalar nulls are lifted as zeros, but Vulkan lets only OpConstantNull initialize a Workgroup variable.
+  void keep_null_initializer(const Instruction& inst, Value variable) {
+    const uint32_t at = inst.op == OpVariable ? 1 : 2;
+    if (inst.operands[0] != StorageClassWorkgroup || inst.operands.size() <= at) return;
+    const Value initializer = m_.operand(variable, at);
+    if (constant_bits(m_, initializer) == 0U)
+      m_.set_operand(variable, at, m_.intern(OpConstantNull, m_.type(initializer), {}));
+  }
+
   void lift_type(const Instruction& inst) {
     for (uint32_t i = 0; i < inst.operands.size(); ++i) {
       if (inst.is_id(i)) defined(inst.operands[i]);
@@ -187,6 +196,7 @@ class Lifter {
         if (inst.result != 0 && inst.type == 0 && is_type_op(inst.op)) return lift_type(inst);
     }
     const Value global = lift_plainly(inst);
+    if (inst.op == OpVariable || inst.op == kOpUntypedVariable) keep_null_initializer(inst, global);
     (in_trailer_ ? m_.trailer : m_.globals).push_back(global);
     note_features(m_, global);
     if ((inst.op == OpExtInst || inst.op == kOpExtInstWithForwardRefs) && set_of(inst) == ExtSet::DebugInfo) {

@@ -64,6 +64,10 @@ bool compare(const fs::path& path) {
        files.empty() ? fs::recursive_directory_iterator(path) : fs::recursive_directory_iterator()) {
     if (entry.path().extension() == ".spv") files.push_back(entry.path());
   }
+  if (files.empty()) {
+    std::fprintf(stderr, "%s: no .spv files\n", path.c_str());
+    return false;
+  }
   hone::Options unchecked;
   unchecked.validate_input = unchecked.validate_output = false;
   double log_instructions = 0, log_bytes = 0, our_seconds = 0, peer_seconds = 0;
