@@ -32,7 +32,6 @@ constexpr Step kMainSteps[] = {
     {MergeCommonCode, kBranches, kAnyEdit},
     {IfToSelect, kBranches, kAnyEdit},
     {ThreadJumps, kBranches, kControlEdit},
-
 };
 
 // These seldom find anything, or judge by sizes, so they wait until then.
