@@ -83,6 +83,10 @@ class FunctionWriter {
   // Otherwise it is written as part of the chains of its children.
   bool needs_own_id(Value deref) const {
     if (m_.op(deref) == OpDerefCast) return true;
+    // An access chain takes at most 255 indices, so one into a very deep type is cut on the way.
+    constexpr uint32_t kLongestChain = 128;
+    if (m_.facts(m_.type(deref)).depth / kLongestChain != m_.facts(m_.type(m_.operand(deref, 0))).depth / kLongestChain)
+      return true;
     for (const Use use : m_.uses(deref)) {
       if (!is_child_deref(m_.op(use.user))) return true;
     }

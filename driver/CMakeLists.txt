@@ -1,18 +1,34 @@
-add_library(hone_driver STATIC optimizer.cpp spirv_validator.cpp)
-add_library(spirv-hone::spirv-hone ALIAS hone_driver)
-target_include_directories(hone_driver PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_features(hone_driver PUBLIC cxx_std_20)
-target_compile_definitions(hone_driver PRIVATE HONE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(hone_driver PRIVATE hone_frontend hone_passes hone_backend)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(hone_driver_objects OBJECT ${sources})
+target_include_directories(hone_driver_objects PRIVATE include)
+target_compile_definitions(hone_driver_objects PRIVATE HONE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hone_driver_objects PRIVATE hone_ir)
 
-add_executable(spirv-hone cli/arguments.cpp cli/files.cpp cli/jobs.cpp cli/main.cpp)
-if(TARGET mimalloc)
-  target_sources(spirv-hone PRIVATE cli/allocator.cpp)
-  target_link_libraries(spirv-hone PRIVATE mimalloc)
+function(hone_add_library name kind)
+  add_library(${name} ${kind} $<TARGET_OBJECTS:hone_driver_objects>)
+  target_link_libraries(${name} PRIVATE hone_frontend hone_passes hone_backend)
+  target_include_directories(${name} INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/driver/include;${PROJECT_SOURCE_DIR}>"
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endfunction()
+
+hone_add_library(hone_driver STATIC)
+target_compile_features(hone_driver PUBLIC cxx_std_20)
+add_library(spirv-hone::spirv-hone ALIAS hone_driver)
+
+# The program finds its GLSL module, and once installed all that is bundled, in a folder of their own.
+set(HONE_PRIVATE_LIBDIR ${CMAKE_INSTALL_LIBDIR}/spirv-hone)
+set(HONE_ORIGIN $ORIGIN)
+if(APPLE)
+  set(HONE_ORIGIN @loader_path)
+elseif(WIN32)
+  set(HONE_PRIVATE_LIBDIR ${CMAKE_INSTALL_BINDIR})
 endif()
-target_link_libraries(spirv-hone PRIVATE hone_driver Threads::Threads)
-# Built and installed, it has the same search path. Otherwise CMake pads that with an empty entry, which makes the
-# loader look in the current folder.
-set_target_properties(spirv-hone PROPERTIES
-  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH $<TARGET_FILE_DIR:${HONE_SPIRV_TOOLS}>)
-install(TARGETS spirv-hone)
+
+if(TARGET nlohmann_json::nlohmann_json)
+  add_subdirectory(cli)
+  include(package/add_shaders.cmake)
+endif()
+if(HONE_INSTALL)
+  add_subdirectory(package)
+endif()

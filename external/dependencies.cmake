@@ -1,6 +1,11 @@
 # Finds what is installed. `./dev` installs the versions in conda.txt or debian.txt beforehand.
-find_package(SPIRV-Headers CONFIG REQUIRED)
-find_package(SPIRV-Tools CONFIG REQUIRED)
+# A project that has these as targets of its own, as shaderc and DXC do, keeps them.
+if(NOT TARGET SPIRV-Headers::SPIRV-Headers)
+  find_package(SPIRV-Headers CONFIG REQUIRED)
+endif()
+if(NOT TARGET SPIRV-Tools-static AND NOT TARGET SPIRV-Tools)
+  find_package(SPIRV-Tools CONFIG REQUIRED)
+endif()
 find_package(Threads REQUIRED)
 
 # Packages name the library in either of two ways.
@@ -10,7 +15,22 @@ else()
   set(HONE_SPIRV_TOOLS SPIRV-Tools)
 endif()
 
-# Optional: most of a run is the validator allocating. Sanitizers bring their own allocator.
-if(NOT HONE_SANITIZE)
+# The rest is for the program alone, which a project that only wants the library can do without.
+if(NOT TARGET nlohmann_json::nlohmann_json)
+  if(PROJECT_IS_TOP_LEVEL)
+    find_package(nlohmann_json CONFIG REQUIRED)
+  else()
+    find_package(nlohmann_json CONFIG QUIET)
+  endif()
+endif()
+if(NOT TARGET glslang::glslang)
+  find_package(SPIRV-Tools-opt CONFIG QUIET)  # older glslang packages need it, and do not look for it
+  find_package(glslang CONFIG QUIET)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT TARGET glslang::glslang)
+  message(WARNING "The glslang library was not found, so spirv-hone will not compile GLSL")
+endif()
+# Most of a run is the validator allocating. Sanitizers bring their own allocator.
+if(NOT HONE_SANITIZE AND NOT TARGET mimalloc)
   find_package(mimalloc CONFIG QUIET)
 endif()

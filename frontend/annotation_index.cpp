@@ -12,10 +12,12 @@ void AnnotationIndex::file(uint32_t target, Entry entry) {
 }
 
 void AnnotationIndex::apply_group(uint32_t group, uint32_t target, uint32_t member) {
-  if (group >= newest_.size()) throw InputError("a decoration group is past the module's bound");
+  if (!groups_.contains(group) || groups_.contains(target)) throw InputError("a decoration group is misapplied");
   for (const uint32_t at : entries_of(group, false)) {
     Entry entry = entries_[at];
+    if (Annotation{std::span(&entry.op, 1)}.on_member()) throw InputError("a decoration group has members");
     entry.member = member;
+    if (entry.op == OpGroupDecorate) throw InputError("a decoration group is misapplied");
     if (entry.op == OpDecorate) entry.op = member == kNone ? OpGroupDecorate : OpGroupMemberDecorate;
     if (entry.op == OpDecorateString && member != kNone) entry.op = OpMemberDecorateString;
     if (entry.op == OpDecorateId && member != kNone) entry.op = kOpMemberDecorateId;
@@ -45,7 +47,12 @@ bool AnnotationIndex::add(Words instruction) {
       for (size_t i = 2; i + 1 < instruction.size(); i += 2)
         apply_group(instruction[1], instruction[i], instruction[i + 1]);
       return true;
-    default: return op == OpDecorationGroup;
+    case OpDecorationGroup:
+      if (instruction.size() != 2 || instruction[1] >= newest_.size())
+        throw InputError("a decoration group is damaged");
+      groups_.insert(instruction[1]);
+      return true;
+    default: return false;
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <unordered_set>
 
 #include "frontend/decoder.h"
 #include "ir/module.h"
@@ -33,6 +34,7 @@ class AnnotationIndex {
   Module& m_;
   std::vector<uint32_t> newest_;
   std::vector<Entry> entries_{1};
+  std::unordered_set<uint32_t> groups_;
 };
 
 }  // namespace hone

@@ -149,13 +149,17 @@ inline bool Decoder::decode_common(Words words, Instruction& inst) {
   if (words.size() < skipped + shape.fewest_operands) return false;
   inst.type = shape.results == kTypedResult ? words[1] : 0;
   inst.result = shape.results == kNoResult ? 0 : words[skipped - 1];
+  if ((shape.results == kTypedResult && inst.type == 0) || (shape.results != kNoResult && inst.result == 0))
+    return false;
   inst.operands = words.subspan(skipped);
   inst.first_literal = shape.first_literal;
   inst.literal_count = shape.literal_count == kRest ? 0xFFFF : shape.literal_count;
   switch (inst.op) {
     case OpLoad:
-    case OpStore:  // of the memory operands, only the first three flags take no ids
-      return inst.operands.size() == shape.fewest_operands || inst.operands[shape.fewest_operands] < 8;
+    case OpStore: {  // of the memory operands, only the first three flags take no ids
+      const Words memory = inst.operands.subspan(shape.fewest_operands);
+      return memory.empty() || (memory[0] < 8 && memory.size() == ((memory[0] & MemoryAccessAlignedMask) != 0 ? 2 : 1));
+    }
     case OpExtInst: return inst.operands[0] == glsl_set_;
     case OpSource:  // a language and version, then maybe a file and its text
       if (inst.operands.size() > 2) inst.literal_count = 2;

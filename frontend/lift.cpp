@@ -5,17 +5,29 @@
 #include "frontend/annotation_index.h"
 #include "ir/builder.h"
 #include "ir/cfg_edit.h"
+#include "ir/declarations.h"
 #include "ir/errors.h"
 #include "ir/features.h"
 
 namespace hone {
 namespace {
 
-constexpr uint32_t kLargestBound = 0x3FFFFF;  // SPIR-V's universal limit
+constexpr uint32_t kDeepestConstruct = 1023;  // SPIR-V's universal limit
 
 [[noreturn, gnu::cold, gnu::noinline]] void reject_id(uint32_t id, const char* fault) {
   throw InputError("id " + std::to_string(id) + " " + fault);
 }
+
+[[noreturn, gnu::cold, gnu::noinline]] void reject_place(Op op, const char* place) {
+  throw InputError(std::string("Op").append(op_name(op)).append(" is out of place ").append(place));
+}
+
+bool belongs_in_function(Op op) {
+  return (op >= OpFunctionParameter && op <= OpFunctionCall) || (op >= OpImageTexelPointer && op <= OpArrayLength) ||
+         (op >= OpPhi && op <= OpUnreachable);
+}
+
+bool belongs_outside_function(Op op) { return op >= OpSourceContinued && op <= OpFunction && op != OpExtInst; }
 
 class Lifter {
  public:
@@ -70,7 +82,11 @@ class Lifter {
 
   bool is_narrow_integer(Value v) const { return is_int(m_, m_.type(v)) && bit_width(m_, m_.type(v)) <= 32; }
 
-  Type type_of(const Instruction& inst) { return inst.type != 0 ? Type(defined(inst.type)) : Type(); }
+  Type type_of(const Instruction& inst) {
+    if (inst.type == 0) return {};
+    if (!is_type(m_, slot(inst.type))) reject_id(inst.type, "is used as a type, but is none");
+    return Type(slot(inst.type));
+  }
 
   const Operands& operands_of(const Instruction& inst) {
     operands_.clear();
@@ -120,7 +136,8 @@ class Lifter {
   void lift_interned(const Instruction& inst) {
     const Type type = type_of(inst);
     const DecorationSet decorations = decorations_of(inst.result);
-    const bool is_zero = inst.op == OpConstantNull && is_scalar(m_, type) && !type_has(m_, type, kHasOddFloat);
+    const bool is_zero = inst.op == OpConstantNull && is_scalar(m_, type) && bit_width(m_, type) <= 64 &&
+                         !type_has(m_, type, kHasOddFloat);
     const Value node = is_zero ? make_constant(m_, type, 0) : m_.intern(inst.op, type, operands_of(inst), decorations);
     bind(inst.result, node);
     if (m_.has_trait(node, kBuiltIn)) m_.globals.push_back(node);  // WorkgroupSize counts although nothing uses it
@@ -136,12 +153,9 @@ class Lifter {
   }
 
   void lift_type(const Instruction& inst) {
-    for (uint32_t i = 0; i < inst.operands.size(); ++i) {
-      if (inst.is_id(i)) defined(inst.operands[i]);
-    }
     const Value known = slot(inst.result);
     if (m_.has_flag(known, kForwardPointer)) {
-      m_.rewrite(known, inst.op, operands_of(inst));
+      complete_forward_pointer(m_, known, inst.op, operands_of(inst));
     } else if (inst.op == OpTypeStruct || inst.op == OpTypeOpaque) {
       note_features(m_, lift_plainly(inst));
     } else {
@@ -149,7 +163,10 @@ class Lifter {
     }
   }
 
-  ExtSet set_of(const Instruction& inst) { return ExtSet{m_.extra(defined(inst.operands[0]))}; }
+  ExtSet set_of(const Instruction& inst) {
+    if (m_.op(slot(inst.operands[0])) != OpExtInstImport) reject_id(inst.operands[0], "is no instruction set");
+    return ExtSet{m_.extra(slot(inst.operands[0]))};
+  }
 
   bool lift_line(const Instruction& inst) {
     if (inst.op != OpLine && inst.op != OpNoLine) return false;
@@ -193,6 +210,7 @@ class Lifter {
       case kOpGraph:
       case kOpGraphEntryPoint: in_trailer_ = true; break;
       default:
+        if (belongs_in_function(inst.op)) reject_place(inst.op, "outside a function");
         if (inst.result != 0 && inst.type == 0 && is_type_op(inst.op)) return lift_type(inst);
     }
     const Value global = lift_plainly(inst);
@@ -214,15 +232,23 @@ class Lifter {
     if ((inst.op == OpLabel || inst.op == OpFunctionEnd || inst.op == OpFunctionParameter) ==
         static_cast<bool>(block_)) {
       if (inst.op == OpExtInst && set_of(inst) == ExtSet::DebugInfo && lift_debug(inst)) return;
-      throw InputError(std::string("Op").append(op_name(inst.op)).append(" is out of place in its function"));
+      reject_place(inst.op, "in its function");
     }
+    if (belongs_outside_function(inst.op)) reject_place(inst.op, "in a function");
     switch (inst.op) {
       case OpNop: return;
-      case OpFunctionParameter: return m_.body(function_).parameters.push_back(lift_plainly(inst));
+      case OpFunctionParameter:
+        if (m_.is_defined(function_)) reject_place(inst.op, "after a block");
+        return m_.body(function_).parameters.push_back(lift_plainly(inst));
       case OpFunctionEnd: function_ = {}; return;
       case OpLabel: block_ = m_.add_block(function_, node_for(inst.result)); return;
       case OpSelectionMerge:
+        if (inst.operands.size() > 2) reject_place(inst.op, "with so many operands");
+        [[fallthrough]];
       case OpLoopMerge: return m_.rewrite(block_, OpLabel, operands_of(inst));
+      case OpPhi:
+        if (inst.operands.size() % 2 != 0) reject_id(inst.result, "is a phi with half an entry");
+        break;
       case OpUndef: return lift_interned(inst);
       case OpVariable: return lift_local(inst);
       case kOpUntypedVariable: return m_.body(function_).locals.push_back(lift_plainly(inst));
@@ -233,6 +259,7 @@ class Lifter {
       case OpBitcast:
         if (lift_cast(inst)) return;
         break;
+      case OpStore: return append_store(lift_plainly(inst));
       case OpCopyMemory:
         if (lift_copy(inst)) return;
         break;
@@ -254,11 +281,24 @@ class Lifter {
 
   void lift_local(const Instruction& inst) {
     const Value variable = lift_as(inst, OperandList{lit(inst.operands[0])});
+    check_variable(m_, variable);
+    if (!is_local(m_, variable)) reject_id(inst.result, "is declared in a function, but not with Function storage");
     m_.body(function_).locals.push_back(variable);
     if (inst.operands.size() > 1) append(m_.create(OpStore, {}, {variable, value(inst.operands[1])}));
   }
 
   bool is_typed_pointer(Value v) const { return m_.op(m_.type(v)) == OpTypePointer; }
+
+  // Under --relax-struct-store, the value may be of a like type. Passes expect the very one.
+  void append_store(Value store) {
+    m_.place(store, block_);
+    const Value pointer = m_.operand(store, 0);
+    const Value stored = m_.operand(store, 1);
+    if (!is_struct(m_, m_.type(stored)) || !is_typed_pointer(pointer)) return;
+    const Type wanted = pointee_of(m_, pointer);
+    if (wanted != m_.type(stored) && match_logically(m_, m_.type(stored), wanted))
+      m_.set_operand(store, 1, Builder(m_, store).emit(OpCopyLogical, wanted, {stored}));
+  }
 
   // A deref like one that this block has just made is that one: producers repeat chains all the time.
   Value deref(Op op, Type type, OperandList operands, DecorationSet decorations, bool in_bounds) {
@@ -283,7 +323,8 @@ class Lifter {
     const DecorationSet inner_decorations = m_.annotations.only(decorations, kNonUniform);
     const Type result = type_of(inst);
     Value pointer = defined(inst.operands[0]);
-    if (!is_typed_pointer(pointer)) throw InputError("an access chain's base is not a pointer");
+    if (!is_typed_pointer(pointer) || m_.op(result) != OpTypePointer)
+      throw InputError("an access chain's base or result is not a pointer");
     if (inst.operands.size() == 1)
       pointer = deref(OpDerefCast, result, {pointer, lit(OpAccessChain)}, decorations, false);
     for (uint32_t i = 1; i < inst.operands.size(); ++i) {
@@ -299,7 +340,8 @@ class Lifter {
       const Type parent = pointee_of(m_, pointer);
       const bool is_member = is_struct(m_, parent);
       const uint64_t member = is_member ? constant_bits(m_, index).value_or(kNone) : 0;
-      if (member >= m_.operand_count(parent) || is_scalar(m_, parent))
+      if (member >= m_.operand_count(parent) || !m_.is_id(parent, static_cast<uint32_t>(member)) ||
+          !is_type(m_, element_type(m_, parent, static_cast<uint32_t>(member))))
         throw InputError("an access chain leaves its type");
       const Type type =
           is_last ? result
@@ -341,6 +383,8 @@ class Lifter {
   }
 
   bool lift_debug(const Instruction& inst) {
+    const uint32_t fewest = inst.operands[1] == kDebugDeclare || inst.operands[1] == kDebugValue ? 5 : 2;
+    if (inst.operands.size() < fewest) reject_id(inst.result, "is debug information that is cut short");
     switch (inst.operands[1]) {
       case kDebugScope: source_.scope = lift_plainly(inst); break;
       case kDebugNoScope: source_.scope = {}; break;
@@ -393,10 +437,24 @@ class Lifter {
       if (m_.op(target) != OpLabel || m_.function_of(Block(target)) != fn)
         throw InputError("a branch target is not a block of its function");
     };
+    const auto check_successor = [&](Block target) {
+      check(target);
+      if (target == m_.entry(fn)) throw InputError("a branch leads to the first block of its function");
+    };
     for (const Block block : m_.body(fn).blocks) {
       m_.for_each_id(block, check);
-      for_each_successor(m_, block, check);
+      for_each_successor(m_, block, check_successor);
+      for_each_phi(m_, block, [&](Value phi) {
+        for (uint32_t i = 1; i < m_.operand_count(phi); i += 2) check(m_.operand(phi, i));
+      });
     }
+  }
+
+  // The validator refuses this too, but only after work that is cubic in the depth.
+  void check_nesting(const Cfg& cfg) const {
+    const auto is_too_deep = [&](Block block) { return cfg.depth(block) > kDeepestConstruct; };
+    if (m_.features.structured && std::ranges::any_of(cfg.blocks(), is_too_deep))
+      throw LimitError("control flow is nested deeper than the limit of " + std::to_string(kDeepestConstruct));
   }
 
   // A loop of several blocks may name its header as its continue target. Passes expect one of its own.
@@ -424,6 +482,7 @@ class Lifter {
     for (const Func fn : m_.functions) {
       check_targets(fn);
       if (m_.body(fn).blocks.size() < 2) continue;
+      check_nesting(cfg_of(m_, fn));
       remove_unreachable_blocks(m_, fn);
       separate_continue_targets(fn);
     }
@@ -448,11 +507,14 @@ class Lifter {
 
 }  // namespace
 
-std::unique_ptr<Module> lift(Words words) {
+std::unique_ptr<Module> lift(Words words, const LiftOptions& options) {
   if (words.size() < Decoder::kHeaderWords || words[0] != MagicNumber) throw InputError("not a SPIR-V module");
-  if (words[3] > kLargestBound)
-    throw InputError("the id bound " + std::to_string(words[3]) + " is past SPIR-V's limit");
+  if (words[3] > options.max_id_bound) {
+    throw LimitError("the id bound " + std::to_string(words[3]) + " is past the limit of " +
+                     std::to_string(options.max_id_bound) + "; see --max-id-bound");
+  }
   auto m = std::make_unique<Module>(words.size() / 2 + 64);
+  m->features.handles_are_values = options.handles_are_values;
   Lifter(words, *m).run();
   return m;
 }

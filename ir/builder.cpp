@@ -40,7 +40,7 @@ Value Builder::copy_logical(Value value, Type type) {
 }
 
 bool Builder::can_select(const Module& m, Type type) {
-  if (!is_plain_data(m, type) || type_has(m, type, kHasPointer | kHasUnknownLength)) return false;
+  if (!is_plain_data(m, type) || type_has(m, type, kHasPointer | kHasHandle | kHasUnknownLength)) return false;
   return m.version >= kSpirv14 || is_scalar(m, type) || is_vector(m, type);
 }
 

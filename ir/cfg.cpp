@@ -1,5 +1,7 @@
 #include "ir/cfg.h"
 
+#include "ir/errors.h"
+
 namespace hone {
 
 void Cfg::build(Module& m, Func fn) {
@@ -126,6 +128,7 @@ void Cfg::find_dominators() {
           later = facts_[later].dominator;
         }
       }
+      if (common == kNone) throw InputError("a merge block or continue target is reached only from behind");
       changed |= !first_round && facts_[i].dominator != common;
       facts_[i].dominator = common;
     }

@@ -9,7 +9,17 @@ namespace {
 constexpr uint32_t kScopeScope = 2;
 constexpr uint32_t kScopeInlinedAt = 3;
 constexpr uint32_t kInlinedAtOuter = 4;
+constexpr uint32_t kLineSource = 2;
 constexpr uint32_t kLineFirst = 3;
+constexpr uint32_t kSourceFile = 2;
+constexpr uint32_t kDefinitionFunction = 2;
+constexpr uint32_t kVariableScope = 7;
+constexpr uint32_t kGlobalVariable = 9;
+constexpr uint32_t kGlobalFlags = 10;
+
+constexpr uint32_t kDebugGlobalVariable = 18;
+constexpr uint32_t kDebugLocalVariable = 26;
+constexpr uint32_t kDebugExpression = 31;
 
 Value uint_constant(Module& m, uint32_t value) { return make_constant(m, int_type(m, 32, false), value); }
 
@@ -26,6 +36,41 @@ Value with_last_operand(Module& m, Value inst, uint32_t position, Value last) {
 }
 
 }  // namespace
+
+SourceLine source_line(const Module& m, Value inst) {
+  const SourceLocation& source = m.source(m.location(inst));
+  if (source.line) return {m.operand(source.line, 0), m.literal(source.line, 1)};
+  if (!source.debug_line) return {};
+  return {optional_operand(m, m.operand(source.debug_line, kLineSource), kSourceFile),
+          static_cast<uint32_t>(constant_bits(m, m.operand(source.debug_line, kLineFirst)).value_or(0))};
+}
+
+GlobalDescriptions::GlobalDescriptions(Module& m) : m_(m), description_of_(m) {
+  for (const Value v : m.globals) {
+    if (m.op(v) == OpExtInst && ExtSet{m.extra(m.operand(v, 0))} == ExtSet::DebugInfo &&
+        m.literal(v, 1) == kDebugGlobalVariable && m.operand_count(v) > kGlobalFlags)
+      description_of_.set(m.operand(v, kGlobalVariable), v);
+  }
+}
+
+void GlobalDescriptions::declare_as_local(Value global, Func fn, Value local) {
+  const Value description = description_of_[global];
+  const Value definition = m_.body(fn).debug_definition;
+  if (!description || !definition) return;
+  const Value set = m_.operand(description, 0);
+  const Value function = m_.operand(definition, kDefinitionFunction);
+  const Type type = m_.type(description);
+  Operands operands = m_.operands(description);  // the two kinds begin alike
+  operands[1] = lit(kDebugLocalVariable);
+  operands.truncate(kVariableScope);
+  operands.append(OperandList{function, m_.raw_operand(description, kGlobalFlags)});
+  const Value variable = m_.globals.emplace_back(m_.create(OpExtInst, type, operands));
+  const Value record = m_.create(
+      OpDebugDeclare, {}, {set, variable, weak(local), m_.intern(OpExtInst, type, {set, lit(kDebugExpression)})});
+  m_.place(record, m_.next(m_.entry(fn)));
+  m_.set_location(record, m_.add_location({{}, {}, m_.create(OpExtInst, type, {set, lit(kDebugScope), function})}));
+  m_.features.has_debug_records = true;
+}
 
 DebugDeclares::DebugDeclares(Module& m, Func fn) : m_(m), first_(m) {
   if (!m.features.has_debug_records || !fn) return;
@@ -66,13 +111,19 @@ void DebugDeclares::record_value(Value variable, Words path, Value value, Value 
 
 // The chain `inlined_at` with this call at its outer end.
 Value InlinedLocations::extend_chain(Value inlined_at) {
-  if (inlined_at) {
-    if (!chains_[inlined_at]) {
-      const Value outer = extend_chain(optional_operand(m_, inlined_at, kInlinedAtOuter));
-      chains_.set(inlined_at, m_.globals.emplace_back(with_last_operand(m_, inlined_at, kInlinedAtOuter, outer)));
-    }
-    return chains_[inlined_at];
+  SmallVector<Value> links;  // not yet copied, the innermost first
+  for (; inlined_at && !chains_[inlined_at]; inlined_at = optional_operand(m_, inlined_at, kInlinedAtOuter))
+    links.push_back(inlined_at);
+  Value outer = inlined_at ? chains_[inlined_at] : call_site();
+  while (!links.empty()) {
+    const Value link = links.pop_back();
+    outer = m_.globals.emplace_back(with_last_operand(m_, link, kInlinedAtOuter, outer));
+    chains_.set(link, outer);
   }
+  return outer;
+}
+
+Value InlinedLocations::call_site() {
   if (!call_site_) {
     const Value set = m_.operand(call_.scope, 0);
     const uint32_t line = call_.line ? m_.literal(call_.line, 1) : 0;

@@ -4,6 +4,23 @@
 
 namespace hone {
 
+struct SourceLine {
+  Value file;  // an OpString; null if the line is not known
+  uint32_t number = 0;
+};
+SourceLine source_line(const Module& m, Value inst);
+
+/// Keeps a Private variable in a debugger's sight when it becomes a local of an entry point.
+class GlobalDescriptions {
+ public:
+  explicit GlobalDescriptions(Module& m);
+  void declare_as_local(Value global, Func fn, Value local);
+
+ private:
+  Module& m_;
+  ValueMap<Value> description_of_;
+};
+
 /// The DebugDeclare records of one function, by the variable that they describe.
 class DebugDeclares {
  public:
@@ -36,6 +53,7 @@ class InlinedLocations {
 
  private:
   Value extend_chain(Value inlined_at);
+  Value call_site();
 
   Module& m_;
   SourceLocation call_;

@@ -1,5 +1,6 @@
 #include "ir/features.h"
 
+#include "ir/declarations.h"
 #include "ir/types.h"
 
 namespace hone {
@@ -33,14 +34,15 @@ void note_variable(Module& m, Value variable) {
 }  // namespace
 
 void note_features(Module& m, Value declaration) {
-  if (m.op(declaration) == OpCapability) {
+  if (m.op(declaration) == OpCapability && m.operand_count(declaration) > 0) {
     note_capability(m.features, m.literal(declaration, 0));
-  } else if (m.op(declaration) == OpExecutionMode) {
+  } else if (m.op(declaration) == OpExecutionMode && m.operand_count(declaration) > 1) {
     const uint32_t mode = m.literal(declaration, 1);
     m.features.directed_rounding |= mode == ExecutionModeRoundingModeRTZ || mode == ExecutionModeRoundingModeRTPINTEL ||
                                     mode == ExecutionModeRoundingModeRTNINTEL;
     m.features.flushes_denormals |= mode == ExecutionModeDenormFlushToZero;
   } else if (m.op(declaration) == OpVariable) {
+    check_variable(m, declaration);
     note_variable(m, declaration);
   } else if (m.op(declaration) == OpTypeStruct && m.has_trait(declaration, kVolatile)) {
     note_volatile(m.features, StorageClassPhysicalStorageBuffer);

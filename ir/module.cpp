@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "ir/declarations.h"
 #include "ir/types.h"
 
 namespace hone {
@@ -23,6 +24,12 @@ Module::Module(size_t expected_nodes) {
   slots_.reserve(expected_nodes * 2 + 1);
   nodes_.emplace_back();
   slots_.push_back({});
+}
+
+Module::OwnedBody::OwnedBody(const OwnedBody& other) : unique_ptr(other ? new FunctionBody(*other) : nullptr) {
+  if (!other) return;
+  get()->cfg.reset();
+  get()->cfg_is_current = false;
 }
 
 Operands Module::operands(Value v, uint32_t from) const {
@@ -95,13 +102,15 @@ inline void Module::store_operands(Value v, OperandSpan operands) {
 }
 
 void Module::define(Value v, Op op, Type type, OperandSpan operands) {
+  const bool is_type = !type && is_type_op(op);
+  if (is_type) check_type(*this, op, operands);
+  if (op >= OpConstantTrue && op <= OpSpecConstantComposite) check_constant(*this, op, type, operands);
   node(v).op = static_cast<uint16_t>(op);
   node(v).type = type;
   store_operands(v, operands);
-  if (!type && is_type_op(op)) {
-    set_extra(v, static_cast<uint32_t>(type_facts_.size()));
-    type_facts_.push_back(derive_type_facts(*this, Type(v)));
-  }
+  if (!is_type) return;
+  set_extra(v, static_cast<uint32_t>(type_facts_.size()));
+  type_facts_.push_back(derive_type_facts(*this, Type(v)));
 }
 
 Value Module::intern(Op op, Type type, OperandSpan operands, DecorationSet decorations) {
@@ -206,7 +215,7 @@ Func Module::add_function(Type result, uint32_t control, Value v) {
   const Func fn(v ? v : reserve());
   define(fn, OpFunction, result, OperandList{lit(control)});
   set_extra(fn, static_cast<uint32_t>(bodies_.size()));
-  bodies_.push_back(std::make_unique<FunctionBody>());
+  bodies_.emplace_back();
   functions.push_back(fn);
   return fn;
 }

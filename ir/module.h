@@ -56,6 +56,7 @@ struct TypeFacts {
   uint32_t leaves = 1;  // saturates
   uint32_t flags = 0;
   uint32_t widest_scalar = 0;  // in bytes
+  uint32_t depth = 0;          // how many types lie within one another in it
 };
 
 /// What the module's declarations allow and demand.
@@ -72,6 +73,7 @@ struct Features {
   bool has_invariant = false;
   SmallVector<uint32_t> volatile_storage;  // the classes in which a pointer of unknown origin may reach such memory
   bool has_debug_records = false;
+  bool handles_are_values = false;  // while HLSL is legalized: images, samplers and logical pointers are plain data
 };
 
 enum NodeFlag : uint16_t {
@@ -84,6 +86,8 @@ enum NodeFlag : uint16_t {
   kPartlyPromoted = 1U << 6U,  // a variable whose aggregate accesses have been expanded once already
   kSettled =
       1U << 7U,  // simplify() found nothing to fold; any edit of it, or an operand coming down to one use, clears this
+  kKeptDeclared = 1U << 8U,     // a global that stays although unused
+  kKeptInInterface = 1U << 9U,  // the same, and it stays in the entry points' lists
 };
 
 /// The kinds of instruction that were made, erased or given other operands.
@@ -122,6 +126,12 @@ class Module {
   };
   static constexpr uint32_t kLiteralSlot = 0;
   static constexpr uint32_t kWeakSlot = ~0U;
+  /// Bodies stay in place as functions are added. A copy of the module gets its own, and no Cfg of the original's.
+  struct OwnedBody : std::unique_ptr<FunctionBody> {
+    OwnedBody() : unique_ptr(new FunctionBody()) {}
+    OwnedBody(const OwnedBody& other);
+    OwnedBody(OwnedBody&&) = default;
+  };
   struct End {};
   template <class Iterator>
   struct Range {
@@ -132,6 +142,8 @@ class Module {
 
  public:
   explicit Module(size_t expected_nodes = 0);
+  /// Readies a module that is kept to be copied, which any number of threads may do at once.
+  void release_scratch() { spare_tables_.clear(); }
 
   // Reading nodes.
 
@@ -210,6 +222,7 @@ class Module {
     nodes_.emplace_back();
     return {node_count() - 1};
   }
+  /// Throws InputError for a type or constant that is malformed.
   void define(Value v, Op op, Type type, OperandSpan operands);
   /// A node that is in no block yet.
   Value create(Op op, Type type, OperandSpan operands) {
@@ -354,7 +367,7 @@ class Module {
   std::vector<Node> nodes_;
   std::vector<Slot> slots_;  // grown in steps
   uint32_t slot_count_ = 1;
-  std::vector<std::unique_ptr<FunctionBody>> bodies_;
+  std::vector<OwnedBody> bodies_;
   std::vector<TypeFacts> type_facts_{1};
   std::vector<SourceLocation> locations_{1};
   HashTable interned_{128};

@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "ir/constants.h"
+#include "ir/declarations.h"
 #include "ir/errors.h"
 #include "ir/features.h"
 #include "ir/text.h"
@@ -48,8 +49,13 @@ class Parser {
     for (const auto& [name, value] : values_) {
       if (m_.is_erased(value)) fail(name + " is never defined");
     }
-    for (const EntryPoint& entry : m_.entry_points) m_.body(entry.function).is_entry_point = true;
+    for (const EntryPoint& entry : m_.entry_points) {
+      if (m_.op(entry.function) != OpFunction) fail("an entry point names no function");
+      m_.body(entry.function).is_entry_point = true;
+    }
   }
+
+  uint32_t line_number() const { return line_number_; }
 
  private:
   struct Marks {
@@ -57,9 +63,7 @@ class Parser {
     bool in_bounds = false, table = false;
   };
 
-  [[noreturn]] void fail(const string& message) const {
-    throw InputError("line " + std::to_string(line_number_) + ": " + message);
-  }
+  [[noreturn]] static void fail(const string& message) { throw InputError(message); }
 
   char peek() {
     while (!line_.empty() && (line_[0] == ' ' || line_[0] == '\t' || line_[0] == '\r')) line_.remove_prefix(1);
@@ -82,12 +86,12 @@ class Parser {
     line_.remove_prefix(length);
     return found;
   }
-  uint32_t number(string_view text) const {
+  static uint32_t number(string_view text) {
     const auto parsed = to_number<uint32_t>(text);
     if (!parsed) fail("'" + string(text) + "' is not a number");
     return *parsed;
   }
-  uint32_t spelled(std::span<const Spelling> spellings, string_view name) const {
+  static uint32_t spelled(std::span<const Spelling> spellings, string_view name) {
     const auto found = std::ranges::find(spellings, name, &Spelling::name);
     return found != spellings.end() ? found->value : number(name);
   }
@@ -108,7 +112,11 @@ class Parser {
     if (!value) value = m_.reserve();
     return value;
   }
-  Type type() { return Type(value()); }
+  Type type() {
+    const Value found = value();
+    if (!is_type(m_, found)) fail("expected a type");
+    return Type(found);
+  }
   Type type_in_brackets() {
     expect("<");
     const Type inner = type();
@@ -142,7 +150,7 @@ class Parser {
     return make_constant(m_, int_type(m_, 32, name.back() == 'i'), bits(digits));
   }
 
-  uint64_t bits(string_view digits) const {
+  static uint64_t bits(string_view digits) {
     if (const auto positive = to_number<uint64_t>(digits)) return *positive;
     const auto negative = to_number<int64_t>(digits);
     if (!negative) fail("'" + string(digits) + "' is not an integer");
@@ -154,6 +162,7 @@ class Parser {
     if (!line_.starts_with('(') || !is_type_op(m_.op(head))) return head;
     expect("(");
     const Type type(head);
+    if (is_scalar(m_, type) && bit_width(m_, type) > 64) fail("a constant is wider than 64 bits");
     const Value constant =
         is_scalar(m_, type) ? make_constant(m_, type, bits(word())) : m_.intern(OpConstantComposite, type, operands());
     expect(")");
@@ -161,6 +170,13 @@ class Parser {
   }
 
   Value value() {
+    if (++nesting_ > kDeepestType) fail("brackets are nested too deeply");
+    const Value found = type_or_constant();
+    --nesting_;
+    return found;
+  }
+
+  Value type_or_constant() {
     if (accept("{")) {
       const Type tuple = tuple_type(m_, operands());
       expect("}");
@@ -259,6 +275,7 @@ class Parser {
     } else if (accept("forward ")) {
       const Value pointer = named(word());
       expect(",");
+      if (!m_.is_erased(pointer)) fail("a pointer type is defined twice");
       m_.define(pointer, OpTypePointer, {}, OperandList{lit(number(word())), void_type(m_)});
       m_.set_flag(pointer, kForwardPointer);
     } else {
@@ -314,6 +331,8 @@ class Parser {
     const string_view mnemonic = word();
     const std::optional<Op> op = opcode_named(mnemonic);
     if (!op) fail("'" + string(mnemonic) + "' is not an opcode");
+    if (*op == OpLabel || *op == OpFunction) fail("blocks and functions have a syntax of their own");
+    if (result && is_type_op(*op)) fail("a type has no type");
     Operands list;
     if (*op == OpVariable && !is_pointer(m_, result)) fail("a variable needs a pointer type");
     if (*op == OpVariable) list.push_back(lit(m_.literal(result, 0)));
@@ -327,13 +346,14 @@ class Parser {
     const auto known = values_.find(string(name));
     if (known != values_.end() && m_.has_flag(known->second, kForwardPointer)) {
       m_.set_decorations(known->second, decorations);
-      return m_.rewrite(known->second, op, list);
+      return complete_forward_pointer(m_, known->second, op, list);
     }
+    if (known != values_.end() && !m_.is_erased(known->second)) fail(string(name) + " is defined twice");
     if ((is_type_op(op) && op != OpTypeStruct && op != OpTypeOpaque) ||
         (op >= OpConstantTrue && op <= OpConstantComposite)) {
       const Value shared = m_.intern(op, result, list, decorations);
       if (known != values_.end()) m_.replace(known->second, shared);
-      values_[string(name)] = shared;
+      if (!name.empty()) values_[string(name)] = shared;
       m_.set_names(shared, names_for(name, marks));
       if (m_.has_trait(shared, kBuiltIn)) m_.globals.push_back(shared);
       return;
@@ -364,7 +384,7 @@ class Parser {
 
   Module& m_;
   string_view line_;
-  uint32_t line_number_ = 0;
+  uint32_t line_number_ = 0, nesting_ = 0;
   std::unordered_map<string, Value> values_;
   Func function_;
   Block block_;
@@ -374,7 +394,12 @@ class Parser {
 
 std::unique_ptr<Module> parse_ir(std::string_view text) {
   auto m = std::make_unique<Module>();
-  Parser(*m).run(text);
+  Parser parser(*m);
+  try {
+    parser.run(text);
+  } catch (const InputError& error) {
+    throw InputError("line " + std::to_string(parser.line_number()) + ": " + error.what());
+  }
   return m;
 }
 

@@ -80,6 +80,7 @@ Type implied_type(Module& m, Op op, OperandSpan operands) {
     const uint32_t member = is_struct(m, type) && i < operands.size() ? operands[i].word : 0;
     if (member >= m.operand_count(type) || !m.is_id(type, member)) return {};
     type = Type(m.operand(type, member));
+    if (!is_type(m, type)) return {};
   }
   return is_child_deref(op) ? pointer_type(m, m.literal(first, 0), type) : type;
 }

@@ -17,9 +17,8 @@ uint32_t scalar_flags(const Module& m, Type type) {
   return width == 16 && !m.features.float16 ? kStorageOnly : 0U;
 }
 
-}  // namespace
-
-TypeFacts derive_type_facts(const Module& m, Type type) {
+TypeFacts facts_of_contents(const Module& m, Type type) {
+  const uint32_t opaque = m.features.handles_are_values ? kHasHandle : kHasHandle | kHasOpaque;
   switch (m.op(type)) {
     case OpTypeBool: return {};
     case OpTypeInt:
@@ -46,10 +45,25 @@ TypeFacts derive_type_facts(const Module& m, Type type) {
     case OpTypePointer:
     case kOpTypeUntypedPointer: {
       const bool is_physical = is_address(m, type) || !m.features.logical;
-      return {1, is_physical ? kHasPointer : kHasPointer | kHasOpaque, 8};
+      return {1, is_physical ? kHasPointer : kHasPointer | opaque, 8};
     }
+    case OpTypeImage:
+    case OpTypeSampler:
+    case OpTypeSampledImage:
+    case OpTypeAccelerationStructureKHR: return {1, opaque};
     default: return {1, kHasOpaque};
   }
+}
+
+}  // namespace
+
+TypeFacts derive_type_facts(const Module& m, Type type) {
+  TypeFacts facts = facts_of_contents(m, type);
+  facts.depth = 0;
+  m.for_each_id(type, [&](Value part) {
+    if (is_type(m, part)) facts.depth = std::max(facts.depth, m.facts(Type(part)).depth + 1);
+  });
+  return facts;
 }
 
 uint32_t element_count(const Module& m, Type type) {
@@ -63,6 +77,13 @@ uint32_t element_count(const Module& m, Type type) {
     }
     default: return 0;
   }
+}
+
+std::string scalar_name(const Module& m, Type type) {
+  if (is_bool(m, type)) return "bool";
+  if (!is_int(m, type) && !is_float(m, type)) return std::string(op_name(m.op(type)));
+  const std::string family = is_float(m, type) ? "float" : is_signed(m, type) ? "int" : "uint";
+  return bit_width(m, type) == 32 ? family : family + std::to_string(bit_width(m, type));
 }
 
 bool match_logically(const Module& m, Type a, Type b) {

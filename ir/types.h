@@ -13,7 +13,10 @@ enum TypeFlag : uint32_t {
   kHasVolatile = 1U << 4U,       // a Volatile or Coherent member
   kHasPointer = 1U << 5U,
   kHasOddFloat = 1U << 6U,  // not IEEE 754
+  kHasHandle = 1U << 7U,    // an image, sampler, acceleration structure or logical pointer
 };
+/// Whether `v` declares a type.
+inline bool is_type(const Module& m, Value v) { return !m.type(v) && is_type_op(m.op(v)); }
 TypeFacts derive_type_facts(const Module& m, Type type);
 
 inline bool type_has(const Module& m, Type type, uint32_t flags) { return (m.facts(type).flags & flags) != 0; }
@@ -65,6 +68,8 @@ inline uint32_t bit_width(const Module& m, Type type) {
   return is_bool(m, type) ? 1 : m.literal(type, 0);
 }
 inline bool is_signed(const Module& m, Type type) { return is_int(m, type) && m.literal(type, 1) != 0; }
+/// A scalar type, for a message: `bool`, `uint`, `float16`.
+std::string scalar_name(const Module& m, Type type);
 /// Whether the two differ in layout at most, as OpCopyLogical demands.
 bool match_logically(const Module& m, Type a, Type b);
 

@@ -3,6 +3,7 @@
 #include "ir/cfg_edit.h"
 #include "ir/deref.h"
 #include "ir/errors.h"
+#include "ir/operand_rules.h"
 #include "ir/value_map.h"
 
 namespace hone {
@@ -90,6 +91,8 @@ class Validator {
     for (const Block from : cfg_->predecessors(block)) require(sources.contains(from), "misses a predecessor");
     for (uint32_t i = 0; i < m_.operand_count(phi); i += 2) {
       require(m_.type(m_.operand(phi, i)) == m_.type(phi), "has an entry of another type");
+      const Block home = m_.block_of(m_.operand(phi, i));
+      require(!home || m_.function_of(home) == fn_, "has an entry from another function");
       require(is_available(m_, *cfg_, m_.operand(phi, i), Block(m_.operand(phi, i + 1))),
               "has an entry that does not dominate its edge");
     }
@@ -112,6 +115,7 @@ class Validator {
   void check_types(Value inst) {
     const Op op = m_.op(inst);
     const Value first = m_.operand_count(inst) > 0 && m_.is_id(inst, 0) ? m_.operand(inst, 0) : Value{};
+    require(has_fitting_operands(m_, inst), "has operands that do not fit it");
     if (op == OpPhi) return check_phi(inst);
     if (is_child_deref(op)) return check_child_deref(inst);
     if (op == OpCopy) {
@@ -129,10 +133,23 @@ class Validator {
     }
     if (op == OpReturnValue) require(m_.type(first) == m_.type(fn_), "returns the wrong type");
     if (op == OpBranchConditional) require(is_bool(m_, m_.type(first)), "has a condition that is no boolean");
-    if (op == OpFunctionCall) {
-      const std::vector<Value>& parameters = m_.body(Func(first)).parameters;
-      require(m_.type(inst) == m_.type(first) && m_.operand_count(inst) == parameters.size() + 1,
-              "does not match its callee");
+    if (op == OpReturn) require(is_void(m_, m_.type(fn_)), "returns nothing");
+    if (op == OpFunctionCall) check_call(inst);
+  }
+
+  void check_call(Value call) {
+    const Func callee(m_.operand(call, 0));
+    const std::vector<Value>& parameters = m_.body(callee).parameters;
+    require(m_.type(call) == m_.type(callee) && m_.operand_count(call) == parameters.size() + 1,
+            "does not match its callee");
+    for (uint32_t i = 0; i < parameters.size(); ++i) {
+      const Type given = m_.type(m_.operand(call, i + 1));
+      const Type wanted = m_.type(parameters[i]);
+      // Before HLSL is legalized, a pointer may differ in storage class and layout.
+      const bool are_pointers = m_.op(given) == OpTypePointer && m_.op(wanted) == OpTypePointer;
+      require(given == wanted ||
+                  (are_pointers && match_logically(m_, Type(m_.operand(given, 1)), Type(m_.operand(wanted, 1)))),
+              "passes the wrong type");
     }
   }
 

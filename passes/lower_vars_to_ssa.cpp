@@ -80,9 +80,15 @@ class Promoter {
     erase_unused_derefs(m_, pointer);
   }
 
+  // A component's index may have become a constant during this pass, and one that no extract or insert may have.
+  std::optional<int64_t> index_in_bounds(Value step) const {
+    const auto index = step_index(m_, step);
+    return index >= 0 && index < element_count(m_, pointee_of(m_, m_.operand(step, 0))) ? index : std::nullopt;
+  }
+
   Value read_part(Value at, Value whole, Value step) {
     const Type type = pointee_of(m_, step);
-    const auto index = step_index(m_, step);
+    const auto index = index_in_bounds(step);
     if (const Value constant = index ? constant_element(m_, whole, static_cast<uint32_t>(*index)) : Value{})
       return constant;
     Builder b(m_, at);
@@ -96,7 +102,7 @@ class Promoter {
     const Value step = within.pop_back();
     if (!within.empty()) value = write_part(at, leaf, read_part(at, whole, step), within, value);
     Builder b(m_, at);
-    const auto index = step_index(m_, step);
+    const auto index = index_in_bounds(step);
     const Value result =
         index ? b.emit(OpCompositeInsert, m_.type(whole), {value, whole, lit(static_cast<uint32_t>(*index))})
               : b.emit(OpVectorInsertDynamic, m_.type(whole), {whole, value, m_.operand(step, 1)});

@@ -13,6 +13,8 @@ struct PassOptions {
   /// Split variables even where whole-object accesses must be expanded for it. The pipeline does not: it has
   /// promoted what it can by then, and expansion would only add code.
   bool split_eagerly = true;
+  /// The most members or elements that a variable may have and still be split; 0 for any number.
+  uint32_t widest_split = 0;
 };
 
 }  // namespace hone

@@ -2,12 +2,12 @@
 
 #include "ir/builder.h"
 #include "ir/call_graph.h"
-#include "ir/value_map.h"
+#include "ir/debug_info.h"
 
 namespace hone {
 namespace {
 
-bool localize(Module& m, Value variable, ValueMap<Value>& local_in) {
+bool localize(Module& m, Value variable, ValueMap<Value>& local_in, GlobalDescriptions& descriptions) {
   VariableAccesses accesses;
   if (m.has_flag(variable, kConstantTable) || is_visible_outside(m, variable) ||
       !gather_accesses(m, variable, accesses))
@@ -24,6 +24,7 @@ bool localize(Module& m, Value variable, ValueMap<Value>& local_in) {
       m.set_names(local, m.names(variable));
       if (const Value initializer = initializer_of(m, variable))
         Builder(m, m.next(m.entry(fn))).store(local, initializer);
+      descriptions.declare_as_local(variable, fn, local);
       local_in.set(fn, local);
     }
     reroot(m, use, local_in[fn]);
@@ -37,8 +38,10 @@ bool localize(Module& m, Value variable, ValueMap<Value>& local_in) {
 Changes private_to_local(Module& m) {
   Changes changes = 0;
   ValueMap<Value> local_in(m);
-  for (const Value global : m.globals) {
-    if (is_private(m, global) && m.has_uses(global) && localize(m, global, local_in)) ++changes;
+  GlobalDescriptions descriptions(m);
+  for (size_t i = 0, count = m.globals.size(); i < count; ++i) {
+    const Value global = m.globals[i];
+    if (is_private(m, global) && m.has_uses(global) && localize(m, global, local_in, descriptions)) ++changes;
   }
   return changes;
 }

@@ -2,6 +2,7 @@
 
 #include "ir/call_graph.h"
 #include "ir/effects.h"
+#include "ir/value_map.h"
 
 namespace hone {
 namespace {
@@ -14,24 +15,24 @@ bool is_needed_outside(const Module& m, Value v) {
   return is_visible_outside(m, v);
 }
 
-// The variable or type itself, or any member.
-bool is_per_sample(const Module& m, Value v) {
+// An input, or a block with a member, that asks for per-sample shading or is passed on unread.
+bool acts_by_presence(const Module& m, Value v) {
   bool found = false;
   for (const Annotation decoration : m.annotations.of(m.decorations(v)))
-    found |= decoration.decoration() == DecorationSample;
+    found |= decoration.decoration() == DecorationSample || decoration.decoration() == DecorationPassthroughNV;
   return found;
 }
 
 bool can_go_if_unused(const Module& m, Value global) {
   const Op op = m.op(global);
-  if (is_needed_outside(m, global)) return false;
+  if (is_needed_outside(m, global) || m.has_flag(global, kKeptInInterface)) return false;
   if (op >= OpSpecConstantTrue && op <= OpSpecConstantOp) return !m.has_trait(global, kBuiltIn);
   if (op != OpVariable) return op == OpConstantSampler;
   switch (storage_of(m, global)) {
     case StorageClassInput: {
       const uint32_t built_in = m.decoration(global, DecorationBuiltIn).value_or(kNone);
-      return built_in != BuiltInSampleId && built_in != BuiltInSamplePosition && !is_per_sample(m, global) &&
-             !is_per_sample(m, strip_arrays(m, pointee_of(m, global)));
+      return built_in != BuiltInSampleId && built_in != BuiltInSamplePosition && !acts_by_presence(m, global) &&
+             !acts_by_presence(m, strip_arrays(m, pointee_of(m, global)));
     }
     case StorageClassPrivate:
     case StorageClassWorkgroup:
@@ -79,11 +80,29 @@ Changes remove_dead_globals(Module& m) {
     const Value global = m.globals[i];
     if (!can_go_if_unused(m, global)) continue;
     if (m.op(global) == OpVariable && m.has_uses(global)) changes += remove_unread_writes(m, global);
-    if (m.has_uses(global)) continue;
+    if (m.has_uses(global) || m.has_flag(global, kKeptDeclared)) continue;
     m.erase(global);
     ++changes;
   }
+  for (EntryPoint& entry : m.entry_points) {
+    changes += static_cast<Changes>(std::erase_if(entry.interface, [&](Value v) {
+      return m.has_flag(v, kKeptDeclared) && !m.has_uses(v) && can_go_if_unused(m, v);
+    }));
+  }
   return changes;
+}
+
+void remove_unreferenced_variables(Module& m) {
+  ValueSet listed(m);
+  for (const EntryPoint& entry : m.entry_points) {
+    for (const Value v : entry.interface) listed.insert(v);
+  }
+  for (size_t i = m.globals.size(); i-- > 0;) {
+    const Value v = m.globals[i];
+    if (m.op(v) == OpVariable && !m.has_uses(v) && !listed.contains(v) && !m.has_flag(v, kKeptDeclared) &&
+        can_go_if_unused(m, v))
+      m.erase(v);
+  }
 }
 
 }  // namespace hone

@@ -110,7 +110,7 @@ class Shrinker {
 
 Changes shrink_vars(Module& m, Func fn) {
   return for_each_splittable(
-      m, fn, [&](Value variable, DebugDeclares& /*declares*/) { return Shrinker(m, fn, variable).run(); });
+      m, fn, {}, [&](Value variable, DebugDeclares& /*declares*/) { return Shrinker(m, fn, variable).run(); });
 }
 
 }  // namespace hone

@@ -70,7 +70,7 @@ void expand_at_split_levels(Module& m, Value variable, const Levels& levels, Val
 }  // namespace
 
 Changes split_array_vars(Module& m, Func fn, const PassOptions& options) {
-  return for_each_splittable(m, fn, [&](Value variable, DebugDeclares& declares) {
+  return for_each_splittable(m, fn, options, [&](Value variable, DebugDeclares& declares) {
     const Type element = strip_arrays(m, pointee_of(m, variable));
     VariableAccesses accesses;
     if (is_struct(m, element) || !is_plain_data(m, element) || !gather_splittable(m, variable, accesses)) return false;

@@ -2,20 +2,10 @@
 
 #include "ir/builder.h"
 #include "ir/expand.h"
+#include "passes/interface_layout.h"
 
 namespace hone {
 namespace {
-
-uint32_t locations_taken(const Module& m, Type type) {
-  if (is_struct(m, type)) {
-    uint32_t sum = 0;
-    m.for_each_id(type, [&](Value member) { sum += locations_taken(m, Type(member)); });
-    return sum;
-  }
-  if (is_array(m, type) || is_matrix(m, type))
-    return element_count(m, type) * locations_taken(m, element_type(m, type));
-  return is_vector(m, type) && bit_width(m, type) == 64 && lane_count(m, type) > 2 ? 2 : 1;
-}
 
 class BlockSplitter {
  public:
@@ -25,13 +15,15 @@ class BlockSplitter {
         whole_(pointee_of(m, variable)),
         block_(is_array(m, whole_) ? element_type(m, whole_) : whole_) {}
 
-  bool run() {
+  bool can_run() const {
     if (!is_struct(m_, block_) || !m_.has_trait(block_, kBlock) || type_has(m_, block_, kHasUnknownLength))
       return false;
     if (!suits_every_stage() || !can_reach_members(variable_) || m_.has_flag(variable_, kPinned)) return false;
     const Value initializer = initializer_of(m_, variable_);
-    if (initializer && (is_arrayed() || !is_constant(m_, initializer))) return false;
+    return !initializer || (!is_arrayed() && is_constant(m_, initializer));
+  }
 
+  void run() {
     Instructions member_derefs;
     find_member_derefs(variable_, member_derefs);
     std::vector<Value> members(element_count(m_, block_));
@@ -53,36 +45,19 @@ class BlockSplitter {
                            [](Value member) { return static_cast<bool>(member); });
     }
     erase_variable(m_, variable_);
-    return true;
   }
 
  private:
   bool is_arrayed() const { return whole_ != block_; }
   bool is_built_in() const { return m_.decoration(block_, DecorationBuiltIn, 0).has_value(); }
-  bool is_marked(uint32_t decoration) const {
-    return m_.decoration(variable_, decoration) || m_.decoration(block_, decoration, 0);
-  }
-
-  // Whether the stage sees this interface as an array over vertices or primitives.
-  bool is_per_vertex_in(uint32_t model) const {
-    const bool is_input = storage_of(m_, variable_) == StorageClassInput;
-    switch (model) {
-      case ExecutionModelTessellationControl: return !is_marked(DecorationPatch);
-      case ExecutionModelTessellationEvaluation: return is_input && !is_marked(DecorationPatch);
-      case ExecutionModelGeometry: return is_input;
-      case ExecutionModelMeshNV:
-      case ExecutionModelMeshEXT: return !is_input && !is_marked(DecorationPerTaskNV);
-      case ExecutionModelFragment: return is_input && is_marked(DecorationPerVertexKHR);
-      default: return false;
-    }
-  }
 
   bool suits_every_stage() const {
-    return !is_marked(DecorationPerTaskNV) && std::ranges::all_of(m_.entry_points, [&](const EntryPoint& entry) {
-      if (std::ranges::find(entry.interface, variable_) == entry.interface.end()) return true;
-      const bool allows_built_ins = entry.model == ExecutionModelVertex || entry.model == ExecutionModelFragment;
-      return is_per_vertex_in(entry.model) == is_arrayed() && (allows_built_ins || !is_built_in());
-    });
+    return !is_marked(m_, variable_, DecorationPerTaskNV) &&
+           std::ranges::all_of(m_.entry_points, [&](const EntryPoint& entry) {
+             if (std::ranges::find(entry.interface, variable_) == entry.interface.end()) return true;
+             const bool allows_built_ins = entry.model == ExecutionModelVertex || entry.model == ExecutionModelFragment;
+             return is_per_vertex(m_, variable_, entry.model) == is_arrayed() && (allows_built_ins || !is_built_in());
+           });
   }
 
   bool can_reach_members(Value pointer) const {
@@ -132,6 +107,7 @@ class BlockSplitter {
     const Value whole = initializer_of(m_, variable_);
     const Value member = add_global(m_, storage_of(m_, variable_), type,
                                     whole ? constant_element(m_, whole, i) : Value{}, member_decorations(i, location));
+    m_.set_flag(member, kKeptInInterface, m_.has_flag(variable_, kKeptInInterface));
     const std::string prefix = m_.annotations.text(m_.names(variable_));
     const std::string name = m_.annotations.text(m_.names(block_), i);
     m_.set_names(member, m_.annotations.add_name(prefix.empty() || name.empty() ? name : prefix + "_" + name));
@@ -145,13 +121,19 @@ class BlockSplitter {
 
 }  // namespace
 
+bool can_split_block_variable(Module& m, Value variable) { return BlockSplitter(m, variable).can_run(); }
+
+void split_block_variable(Module& m, Value variable) { BlockSplitter(m, variable).run(); }
+
 Changes split_per_member_structs(Module& m) {
   Changes changes = 0;
   for (size_t i = 0, count = m.globals.size(); i < count; ++i) {
     const Value v = m.globals[i];
     if (m.op(v) != OpVariable || (storage_of(m, v) != StorageClassInput && storage_of(m, v) != StorageClassOutput))
       continue;
-    changes += BlockSplitter(m, v).run() ? 1 : 0;
+    if (!can_split_block_variable(m, v)) continue;
+    split_block_variable(m, v);
+    ++changes;
   }
   return changes;
 }

@@ -11,4 +11,8 @@ namespace hone {
 ///        on whole by pointer.
 [[nodiscard]] Changes split_per_member_structs(Module& m);
 
+/// The same, for one input or output.
+[[nodiscard]] bool can_split_block_variable(Module& m, Value variable);
+void split_block_variable(Module& m, Value variable);
+
 }  // namespace hone

@@ -20,7 +20,7 @@ uint64_t expansion_cost(const Module& m, const VariableAccesses& accesses) {
 }  // namespace
 
 Changes split_struct_vars(Module& m, Func fn, const PassOptions& options) {
-  return for_each_splittable(m, fn, [&](Value variable, DebugDeclares& declares) {
+  return for_each_splittable(m, fn, options, [&](Value variable, DebugDeclares& declares) {
     VariableAccesses accesses;
     if (!holds_struct(m, variable) || !gather_splittable(m, variable, accesses)) return false;
     if (expansion_cost(m, accesses) > expansion_budget(accesses, options.split_eagerly)) return false;

@@ -147,10 +147,12 @@ void split_variable(Module& m, Func fn, Value variable, DebugDeclares& declares,
   erase_variable(m, variable);
 }
 
-Changes for_each_splittable(Module& m, Func fn, const std::function<bool(Value, DebugDeclares&)>& split) {
+Changes for_each_splittable(Module& m, Func fn, const PassOptions& options,
+                            const std::function<bool(Value, DebugDeclares&)>& split) {
   SmallVector<Value> variables;
   for (const Value v : fn ? m.locals(fn) : m.globals) {
     if (!is_local(m, v) && !is_private(m, v)) continue;
+    if (options.widest_split != 0 && element_count(m, pointee_of(m, v)) > options.widest_split) continue;
     if (is_aggregate(m, pointee_of(m, v)) || is_matrix(m, pointee_of(m, v))) variables.push_back(v);
   }
   if (variables.empty()) return 0;

@@ -29,8 +29,9 @@ using PicksPiece = std::function<bool(uint32_t position, Value step)>;
 /// Each access must have a constant at all of the steps that pick.
 void split_variable(Module& m, Func fn, Value variable, DebugDeclares& declares, const PicksPiece& picks);
 
-/// Calls `split` with each local of `fn`, or each Private variable if `fn` is null, that is an aggregate or matrix.
-Changes for_each_splittable(Module& m, Func fn,
+/// Calls `split` with each local of `fn`, or each Private variable if `fn` is null, that is an aggregate or matrix
+/// and no wider than the options allow.
+Changes for_each_splittable(Module& m, Func fn, const PassOptions& options,
                             const std::function<bool(Value variable, DebugDeclares& declares)>& split);
 
 }  // namespace hone

@@ -1,17 +1,3 @@
-# Compiles each example to <build>/shaders/<name>.spv.
-find_program(GLSLANG NAMES glslang glslangValidator REQUIRED)
-find_program(SPIRV_AS spirv-as REQUIRED)
-
+# The examples, as <build>/shaders/<name>.spv. They are left unoptimized, for `./dev run` and for trying single passes.
 file(GLOB sources CONFIGURE_DEPENDS *.comp *.vert *.frag *.spvasm)
-foreach(source IN LISTS sources)
-  cmake_path(GET source FILENAME name)
-  set(module ${CMAKE_CURRENT_BINARY_DIR}/${name}.spv)
-  if(name MATCHES "spvasm$")
-    set(compile ${SPIRV_AS} --target-env spv1.5)
-  else()
-    set(compile ${GLSLANG} -V --quiet --target-env vulkan1.2)
-  endif()
-  add_custom_command(OUTPUT ${module} COMMAND ${compile} ${source} -o ${module} DEPENDS ${source} VERBATIM)
-  list(APPEND modules ${module})
-endforeach()
-add_custom_target(shaders ALL DEPENDS ${modules})
+spirv_hone_add_shaders(shaders SOURCES ${sources} OPTIONS --passes= --target-env=spv1.5)

@@ -1,17 +1,22 @@
-// Builds the left side of every algebraic rule, and compares its value with that of what the rule makes of it.
+// Builds the left side of every algebraic rule from edge values, and compares it with what the rule makes of it: on the
+// host, and on the device.
 #include "passes/algebra.h"
 
+#include <gtest/gtest.h>
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <random>
 
+#include "backend/lower.h"
 #include "ir/effects.h"
 #include "ir/text.h"
 #include "passes/algebra_rules.h"
 #include "passes/evaluate_scalar.h"
-#include "tests/support/tools.h"
+#include "tests/support/device.h"
+#include "tests/support/kernel_text.h"
 
 namespace hone::test {
 namespace {
@@ -23,31 +28,39 @@ const std::map<std::string, uint32_t> kGlsl = {
     {"Pow", GLSLstd450Pow},   {"FMin", GLSLstd450FMin}, {"FMax", GLSLstd450FMax},   {"UMin", GLSLstd450UMin},
     {"UMax", GLSLstd450UMax}, {"SMin", GLSLstd450SMin}, {"SMax", GLSLstd450SMax},   {"FClamp", GLSLstd450FClamp}};
 
-std::string sample(const std::string& type, std::mt19937& random) {
+uint32_t sample(const std::string& type, std::mt19937& random) {
   const std::vector<float> floats = {0.0F, -0.0F, 1.0F, -1.0F, 0.5F, -2.5F, 3.0F, 1e30F, INFINITY, -INFINITY, NAN};
   const std::vector<uint32_t> integers = {0, 1, 2, 3, 7, 255, 0x7FFFFFFF, 0x80000000, 0xDEADBEEF, 0xFFFFFFFF};
-  if (type == "bool") return random() % 2 == 0 ? "true" : "false";
-  const uint32_t bits =
-      type == "f32" ? std::bit_cast<uint32_t>(floats[random() % floats.size()]) : integers[random() % integers.size()];
-  return type + "(" + std::to_string(bits) + ")";
+  if (type == "bool") return random() % 2;
+  return type == "f32" ? std::bit_cast<uint32_t>(floats[random() % floats.size()])
+                       : integers[random() % integers.size()];
 }
 
-// Turns a pattern into IR. Each variable is a copy of a constant: opaque to the rules, but known to the test.
+std::string constant(const std::string& type, uint32_t bits) {
+  return type != "bool" ? type + "(" + std::to_string(bits) + ")" : bits != 0 ? "true" : "false";
+}
+
+// Turns a pattern into instructions. Its variables are opaque to the rules: loads in a kernel that is given `inputs`,
+// and otherwise copies of constants, which the host can evaluate.
 class PatternWriter {
  public:
-  PatternWriter(std::string_view rule, std::mt19937& random) : rest_(rule), random_(random) {}
-
-  std::string module(const std::string& select_type) {
-    const std::string root = term(select_type);
-    return "%glsl = ExtInstImport \"GLSL.std.450\"\nfunc %f() {\n" + body_ + "ReturnValue " + root + "\n}\n";
+  PatternWriter(std::string_view rule, uint32_t seed, KernelText& text, Binary* inputs)
+      : rest_(rule), random_(seed), text_(text), inputs_(inputs) {
+    const std::string whole(rule);
+    root = term(count(whole, "true") + count(whole, "false") + count(whole, "Logical") != 0 ? "bool" : "u32");
   }
+
+  std::string root, root_type;
 
  private:
-  std::string define(const std::string& type, const std::string& text) {
-    std::string name = "%" + std::to_string(count_++);
-    body_ += name + ": " + type + " = " + text + "\n";
-    return name;
+  std::string variable(const std::string& type) {
+    const uint32_t bits = sample(type, random_);
+    if (inputs_ == nullptr) return define(type, "CopyObject " + constant(type, bits));
+    inputs_->insert(inputs_->end(), {bits, 0});
+    return text_.load(type, std::to_string(inputs_->size() / 2 - 1) + "u");
   }
+
+  std::string define(const std::string& type, const std::string& text) { return text_.define(root_type = type, text); }
 
   std::string term(const std::string& type) {
     if (rest_[0] == '*') rest_.remove_prefix(1);
@@ -57,8 +70,7 @@ class PatternWriter {
     if (word == "true" || word == "false") return word;
     if (word[0] < 'A') return word + (type == "f32" ? "f" : "u");
     std::string& value = letters_[word];
-    if (value.empty())
-      value = word[0] < 'a' ? sample(type, random_) : define(type, "CopyObject " + sample(type, random_));
+    if (value.empty()) value = word[0] < 'a' ? constant(type, sample(type, random_)) : variable(type);
     return value;
   }
 
@@ -82,10 +94,10 @@ class PatternWriter {
   }
 
   std::string_view rest_;
-  std::mt19937& random_;
-  std::string body_;
+  std::mt19937 random_;
+  KernelText& text_;
+  Binary* inputs_;
   std::map<std::string, std::string> letters_;
-  int count_ = 0;
 };
 
 // The host's own arithmetic where it covers more than the folder, which declines NaN and infinity.
@@ -105,7 +117,7 @@ Bits value_of(const Module& m, Value v) {
     case OpFAdd: return bits(a + b);
     case OpFSub: return bits(a - b);
     case OpFMul: return bits(a * b);
-    case OpFDiv: return bits(a / b);
+    case OpFDiv: return a == 0 || b == 0 ? std::nullopt : Bits(bits(a / b));  // lavapipe folds these wrongly itself
     case OpFNegate: return bits(-a);
     default: {
       const uint32_t width = bit_width(m, m.type(v));
@@ -115,25 +127,78 @@ Bits value_of(const Module& m, Value v) {
   }
 }
 
+bool is_for_scalars(std::string_view rule) {
+  return rule.find("Vector") == std::string_view::npos && rule.find("Transpose") == std::string_view::npos;
+}
+
+// Whether the rule applies to this sample, and both of its sides are defined.
+bool agrees_on_host(std::string_view rule, uint32_t seed) {
+  KernelText text;
+  const PatternWriter pattern(rule, seed, text, nullptr);
+  const std::unique_ptr<Module> m = parse_ir(text.function_returning(pattern.root));
+  const Value root = m->operand(m->terminator(m->entry(m->functions[0])), 0);
+  const Bits before = value_of(*m, root);
+  const Value result = apply_algebra(*m, root);
+  const Bits after = result ? value_of(*m, result) : std::nullopt;
+  EXPECT_TRUE(!before || !after || before == after) << text.function_returning(pattern.root);
+  return before && after;
+}
+
 TEST(Algebra, EveryScalarRuleFiresAndKeepsTheValue) {
-  std::mt19937 random(1);
   for (const std::string_view rule : algebra_rules()) {
-    const std::string text(rule);
-    if (count(text, "Vector") + count(text, "Transpose") != 0) continue;
-    const bool on_booleans = count(text, "true") + count(text, "false") + count(text, "Logical") != 0;
-    int compared = 0;
-    for (int trial = 0; trial < 150; ++trial) {
-      const std::string source = PatternWriter(rule, random).module(on_booleans ? "bool" : "u32");
-      const std::unique_ptr<Module> m = parse_ir(source);
-      const Value root = m->operand(m->terminator(m->entry(m->functions[0])), 0);
-      const Bits before = value_of(*m, root);
-      const Value result = apply_algebra(*m, root);
-      const Bits after = result ? value_of(*m, result) : std::nullopt;
-      if (!before || !after) continue;
-      ASSERT_EQ(*after, *before) << rule << "\n" << source;
-      ++compared;
+    if (!is_for_scalars(rule)) continue;
+    SCOPED_TRACE(rule);
+    KernelText kernel;
+    Binary inputs;
+    std::string type;
+    uint32_t samples = 0;
+    for (uint32_t seed = 0; seed < 150; ++seed) {
+      if (!agrees_on_host(rule, seed) || samples == 40) continue;
+      const PatternWriter pattern(rule, seed, kernel, &inputs);
+      kernel.store(type = pattern.root_type, pattern.root, std::to_string(samples++) + "u");
     }
-    EXPECT_GT(compared, 0) << rule;
+    ASSERT_GT(samples, 0U);
+    const Binary before = kernel.module();
+    const Binary after = optimized(before, only_passes({"simplify"}));
+    const Binary expected = Device::get().compute(before, {inputs});
+    const Binary actual = Device::get().compute(after, {inputs});
+    for (uint32_t i = 0; i < 2 * samples && !Device::get().is_old_lavapipe(); i += 2) {
+      const auto is_nan = [&](uint32_t bits) { return type == "f32" && std::isnan(std::bit_cast<float>(bits)); };
+      EXPECT_TRUE(actual[i] == expected[i] || (is_nan(actual[i]) && is_nan(expected[i])))
+          << "sample " << i / 2 << std::hex << " gave " << actual[i] << " for " << expected[i];
+    }
+  }
+}
+
+TEST(Algebra, EveryVectorAndMatrixRuleFiresAndKeepsTheValue) {
+  const std::vector<std::pair<std::string, std::string>> uses = {
+      {"FNegate(*VectorTimesScalar(a, K))", "-(v * 3.0)"},
+      {"VectorTimesScalar(a, 1)", "v * 1.0"},
+      {"VectorTimesScalar(a, -1)", "v * -1.0"},
+      {"VectorTimesScalar(FNegate(a), K)", "-v * 3.0"},
+      {"VectorTimesScalar(K, FNegate(a))", "vec2(2, -3) * -v.x"},
+      {"Transpose(Transpose(a))", "transpose(transpose(m)) * v"},
+      {"MatrixTimesVector(Transpose(a), b)", "transpose(m) * v"},
+      {"VectorTimesMatrix(b, Transpose(a))", "v * transpose(m)"}};
+  std::vector<Binary> inputs;
+  for (const float x : {1.0F, -2.5F, 1e30F, INFINITY}) {
+    inputs.emplace_back();
+    for (const float word : {x, 7.0F, 2.0F, 3.0F, 5.0F, 11.0F}) inputs.back().push_back(std::bit_cast<uint32_t>(word));
+  }
+  for (const std::string_view rule : algebra_rules()) {
+    if (is_for_scalars(rule)) continue;
+    const auto use = std::ranges::find_if(uses, [&](const auto& row) { return rule.starts_with(row.first + " ->"); });
+    ASSERT_NE(use, uses.end()) << "no shader tries " << rule;
+    const Binary before = compile_glsl(R"(#version 460
+        layout(binding = 0) buffer Results { vec2 result; };
+        layout(binding = 1) buffer Inputs { vec2 v; mat2 m; };
+        void main() { result = )" + use->second +
+                                           "; }",
+                                       "comp");
+    const Binary after = optimized(before, only_passes({"simplify"}));
+    const std::string root = "Op" + std::string(rule.substr(0, rule.find('(')));
+    EXPECT_TRUE(code_size(after) < code_size(before) || count(disassemble(after), root) == 0) << rule;
+    EXPECT_EQ(Device::get().compute(after, inputs), Device::get().compute(before, inputs)) << rule;
   }
 }
 

@@ -1,5 +1,7 @@
 #include "passes/evaluate.h"
 
+#include <gtest/gtest.h>
+
 #include "ir/text.h"
 #include "tests/support/tools.h"
 

@@ -1,3 +1,5 @@
+#include <gtest/gtest.h>
+
 #include "backend/lower.h"
 #include "driver/spirv_validator.h"
 #include "frontend/decoder.h"
@@ -31,8 +33,7 @@ TEST_P(EveryExample, SurvivesTheTextFormAndDecodesAsTheParserDoes) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Ir, EveryExample,
-                         testing::ValuesIn(source_files("shaders", {".comp", ".vert", ".frag", ".spvasm"})),
+INSTANTIATE_TEST_SUITE_P(Ir, EveryExample, testing::ValuesIn(source_files("shaders")),
                          [](const auto& test) { return identifier(test.param.filename()); });
 
 std::string fault_in(const std::string& body) {

@@ -1,9 +1,8 @@
 // Whole modules through the library.
-#include <random>
-#include <sstream>
+#include <gtest/gtest.h>
 
-#include "driver/spirv_validator.h"
-#include "frontend/decoder.h"
+#include <algorithm>
+
 #include "tests/support/tools.h"
 
 namespace hone::test {
@@ -15,13 +14,6 @@ const std::string kCompute = R"(#version 460
 #extension GL_EXT_scalar_block_layout : require
 layout(binding = 0) buffer Results { uint results[]; };
 )";
-
-// Instructions in functions, less lines and debug information.
-size_t code_size(const Binary& words) {
-  const std::string text = disassemble(words);
-  const std::string code = text.substr(text.find(" OpFunction "));
-  return count(code, "\n") - count(code, "OpLine ") - count(code, "OpNoLine") - count(code, " Debug");
-}
 
 class Example : public testing::TestWithParam<fs::path> {};
 
@@ -38,40 +30,8 @@ TEST_P(Example, ShrinksToAFixedPointAndPassesEachPassAlone) {
     EXPECT_NO_THROW(optimized(input, only_passes({std::string(pass.name)}))) << pass.name;
 }
 
-INSTANTIATE_TEST_SUITE_P(Module, Example,
-                         testing::ValuesIn(source_files("shaders", {".comp", ".vert", ".frag", ".spvasm"})),
+INSTANTIATE_TEST_SUITE_P(Module, Example, testing::ValuesIn(source_files("shaders")),
                          [](const auto& test) { return identifier(test.param.filename()); });
-
-class Trap : public testing::TestWithParam<fs::path> {};
-
-// docs/testing.md explains the header lines.
-TEST_P(Trap, IsAvoided) {
-  Options options;
-  std::vector<std::pair<std::string, std::string>> checks;
-  std::istringstream lines(read_file(GetParam()));
-  for (std::string line; std::getline(lines, line) && (line.starts_with(';') || line.starts_with("//"));) {
-    line.erase(0, line.find(' ') + 1);
-    if (line.starts_with("env: ")) options.target_env = line.substr(5);
-    if (line.starts_with("keeps: ") || line.starts_with("drops: "))
-      checks.emplace_back(line.substr(0, 6), line.substr(7));
-  }
-  Binary input;
-  try {
-    input = GetParam().extension() == ".spvasm" ? assemble(read_file(GetParam()), options.target_env)
-                                                : compile_example(GetParam(), "--target-env " + options.target_env);
-    if (const std::string fault = validate_spirv(input, options); !fault.empty()) throw std::runtime_error(fault);
-  } catch (const std::runtime_error& error) {
-    if (count(read_file(GetParam()), "needs: recent tools") == 0) throw;
-    GTEST_SKIP() << "needs newer tools: " << error.what();
-  }
-  const std::string output = disassemble(optimized(input, options));
-  for (const auto& [key, text] : checks)
-    EXPECT_EQ(count(output, text) != 0, key == "keeps:") << key << " " << text << "\n" << output;
-}
-
-INSTANTIATE_TEST_SUITE_P(Module, Trap,
-                         testing::ValuesIn(source_files("tests/traps", {".comp", ".frag", ".geom", ".spvasm"})),
-                         [](const auto& test) { return identifier(test.param.stem()); });
 
 TEST(Module, EachDerefPassFiresOnItsExample) {
   for (const std::string name :
@@ -79,8 +39,7 @@ TEST(Module, EachDerefPassFiresOnItsExample) {
     for (const std::string target : {"vulkan1.1", "vulkan1.2"}) {
       Options options = only_passes({name});
       options.collect_statistics = true;
-      const Result result =
-          optimize(compile_example(kShaders / (identifier(name) + ".comp"), "--target-env " + target), options);
+      const Result result = optimize(compile_example(kShaders / (identifier(name) + ".comp"), target), options);
       const auto row = std::ranges::find(result.statistics.passes, name, &PassStatistics::name);
       ASSERT_EQ(result.message, "");
       EXPECT_GT(row->changes, 0U) << name << " " << target;
@@ -90,27 +49,12 @@ TEST(Module, EachDerefPassFiresOnItsExample) {
 
 TEST(Module, KeepsItsVersionAndTakesEitherByteOrder) {
   for (uint32_t minor = 0; minor <= 6; ++minor) {
-    Binary input = compile_example(kShaders / "lighting.frag", "--target-env spirv1." + std::to_string(minor));
+    Binary input = compile_example(kShaders / "lighting.frag", "spv1." + std::to_string(minor));
     const Binary output = optimized(input);
     EXPECT_EQ(output[1], 0x10000 + (minor << 8U));
     for (uint32_t& word : input) word = __builtin_bswap32(word);
     EXPECT_EQ(optimized(input), output);
   }
-}
-
-TEST(Module, DebugInformationChangesNoCodeAndSurvives) {
-  const size_t plain = code_size(optimized(compile_example(kShaders / "inline_calls.comp")));
-  const Binary lines = optimized(compile_example(kShaders / "inline_calls.comp", "--target-env vulkan1.2 -g"));
-  EXPECT_EQ(code_size(lines), plain);
-  EXPECT_GT(count(disassemble(lines), "OpLine"), 5U);
-
-  const Binary input = compile_example(kShaders / "inline_calls.comp", "--target-env vulkan1.2 -gV");
-  if (optimize(input, only_passes({})).status == Status::BadInput)
-    GTEST_SKIP() << "needs a newer glslang and SPIRV-Tools";
-  const Binary full = optimized(input);
-  EXPECT_EQ(code_size(full), plain);
-  EXPECT_GT(count(disassemble(full), "DebugValue"), 3U);
-  EXPECT_GT(count(disassemble(full), "DebugInlinedAt"), 0U);
 }
 
 TEST(Module, ExhaustiveInliningLeavesNoCalls) {
@@ -167,29 +111,6 @@ TEST(Module, ASampledImageStaysInItsUsersBlock) {
       })",
                                                               "frag")));
   EXPECT_EQ(count(text, "OpSampledImage"), 2U);
-}
-
-TEST(Module, DamageIsRefusedOrHarmless) {
-  const Binary input = compile_example(kShaders / "lower_vars_to_ssa.comp");
-  std::mt19937 random(1);
-  int refused = 0;
-  for (int trial = 0; trial < 300; ++trial) {
-    Binary damaged = input;
-    damaged[Decoder::kHeaderWords + random() % (damaged.size() - Decoder::kHeaderWords)] = random() % input[3];
-    const Result result = optimize(damaged);
-    ASSERT_NE(result.status, Status::InternalError) << result.message;
-    refused += result.status == Status::BadInput ? 1 : 0;
-  }
-  EXPECT_GT(refused, 100);
-}
-
-TEST(Module, TruncationIsRefusedEvenWithoutValidation) {
-  const Binary input = compile_example(kShaders / "lighting.frag");
-  Options options;
-  options.validate_input = options.validate_output = false;
-  for (size_t size = 0; size < input.size(); size += 7) {
-    EXPECT_EQ(optimize(std::span(input).first(size), options).status, Status::BadInput) << size;
-  }
 }
 
 }  // namespace

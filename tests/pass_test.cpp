@@ -1,4 +1,6 @@
 // Runs the text tests in tests/passes; docs/testing.md gives their format.
+#include <gtest/gtest.h>
+
 #include <sstream>
 
 #include "backend/lower.h"
@@ -35,7 +37,7 @@ std::ostream& operator<<(std::ostream& out, const Case& c) { return out << c.fil
 
 std::vector<Case> read_cases() {
   std::vector<Case> cases;
-  for (const fs::path& file : source_files("tests/passes", {".test"})) {
+  for (const fs::path& file : source_files("tests/passes", ".test")) {
     std::istringstream lines(read_file(file));
     std::string shared;
     std::string* section = &shared;

@@ -1,131 +1,177 @@
 #include "driver/cli/files.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <chrono>
+#include <cstdio>
 #include <filesystem>
-#include <utility>
+#include <memory>
 
-#include "driver/cli/arguments.h"
+#include "driver/cli/user_error.h"
 
 namespace hone::cli {
 namespace {
 
+namespace fs = std::filesystem;
+using namespace std::string_view_literals;
+
 constexpr size_t kLargestInput = size_t{1} << 30U;
-constexpr uint32_t kMagic = 0x07230203;
-constexpr uint32_t kSwappedMagic = 0x03022307;
 
-[[noreturn]] void fail(const std::string& action) {
-  throw UserError(action + ": " + std::generic_category().message(errno));
+[[noreturn]] void fail(const std::string& action, std::error_code error = {errno, std::generic_category()}) {
+  throw UserError(action + ": " + error.message());
 }
 
-class Descriptor {
- public:
-  explicit Descriptor(int fd) : fd_(fd) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (fd_ >= 0) ::close(fd_);
-  }
-  int get() const { return fd_; }
-  /// A full disk may only show here.
-  bool close() { return ::close(std::exchange(fd_, -1)) == 0; }
+// A full disk may only show here.
+int finish(std::FILE* file) { return file == stdin ? 0 : file == stdout ? std::fflush(file) : std::fclose(file); }
 
- private:
-  int fd_;
+struct Finisher {
+  void operator()(std::FILE* file) const { finish(file); }
 };
+using File = std::unique_ptr<std::FILE, Finisher>;
 
-void write_all(Descriptor& file, std::span<const uint32_t> words) {
-  if (file.get() < 0) fail("cannot write");
-  for (std::span<const std::byte> rest = std::as_bytes(words); !rest.empty();) {
-    const ssize_t count = ::write(file.get(), rest.data(), rest.size());
-    if (count < 0 && errno != EINTR) fail("cannot write");
-    if (count > 0) rest = rest.subspan(static_cast<size_t>(count));
-  }
-  if (!file.close()) fail("cannot write");
+File open(const std::string& path, const char* mode) {
+  if (path == "-") return File(mode[0] == 'r' ? stdin : stdout);
+  File file(std::fopen(path.c_str(), mode));
+  if (file) std::setvbuf(file.get(), nullptr, _IONBF, 0);  // whole files are read and written at once
+  return file;
 }
+
+bool has_magic(std::string_view start) {
+  return start.starts_with("\x03\x02\x23\x07") || start.starts_with("\x07\x23\x02\x03");
+}
+bool is_lfs_pointer(std::string_view start) { return start.starts_with("version https://git-lfs"); }
+bool is_utf16(std::string_view start) { return start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"); }
 
 // Says what a file that is not a SPIR-V binary seems to be.
-void check_start(std::span<const uint32_t> words, size_t bytes) {
-  if (bytes == 0) throw UserError("the file is empty");
-  if (words[0] == kMagic || words[0] == kSwappedMagic) return;
-  const std::string_view start(reinterpret_cast<const char*>(words.data()), std::min<size_t>(bytes, 256));
-  if (start.starts_with("version https://git-lfs"))
-    throw UserError("not a SPIR-V binary but a Git LFS pointer; run git lfs pull");
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
-    throw UserError("not a SPIR-V binary but UTF-16 text; a shell's > may have converted it");
+void check_module_start(std::string_view start) {
+  if (has_magic(start)) return;
+  if (start.empty()) throw UserError("the file is empty");
+  const char* kind = ": it does not begin with the magic number";
+  if (start.find('\0') == std::string_view::npos)
+    kind = " but text; GLSL needs a name like lit.frag or -fshader-stage, and assembly the extension .spvasm";
+  if (is_lfs_pointer(start)) kind = " but a Git LFS pointer; run git lfs pull";
+  if (is_utf16(start)) kind = " but UTF-16 text; a shell's > may have converted it";
+  if (start.starts_with("DXBC")) kind = " but DXBC or DXIL; compile with dxc -spirv";
+  if (start.starts_with("\x1F\x8B") || start.starts_with("PK\x03\x04") || start.starts_with("\x28\xB5\x2F\xFD"))
+    kind = " but compressed data; unpack it first";
+  if (start.starts_with("\x7F\x45LF") || start.starts_with("MZ\x90\0"sv)) kind = " but a program or object file";
+  if (start.starts_with("\x89PNG")) kind = " but a PNG image";
+  throw UserError(std::string("not a SPIR-V binary") + kind);
+}
+
+void check_text_start(std::string_view start) {
+  if (is_lfs_pointer(start)) throw UserError("is a Git LFS pointer; run git lfs pull");
+  if (is_utf16(start)) throw UserError("is UTF-16 text; save it as UTF-8");
+  if (has_magic(start)) throw UserError("is a SPIR-V binary, where text is expected");
+  if (start.find('\0') != std::string_view::npos) throw UserError("is not UTF-8 text: it holds zero bytes");
+}
+
+// Returns the number of bytes. The start is checked before an endless stream could be read to its limit.
+template <class Buffer>
+size_t read_all(const std::string& path, Buffer& buffer, void (*check_start)(std::string_view)) {
+  constexpr size_t kUnit = sizeof buffer[0];
+  constexpr size_t kStart = 256;
+  std::error_code unknown;
+  const uintmax_t size = path == "-" ? 0 : fs::file_size(path, unknown);
+  if (unknown == std::errc::is_a_directory)
+    throw UserError("is a folder; to optimize what is in it, end its name with / and use --out-dir");
+  const File file = open(path, "rb");
+  if (!file) fail("cannot read");
+  const uintmax_t expected = unknown ? 0 : size;
+  size_t bytes = 0;
+  do {
+    if (std::max<uintmax_t>(bytes, expected) > kLargestInput) throw UserError("is larger than the limit of 1 GiB");
+    const size_t wanted =
+        expected != 0 ? static_cast<size_t>(expected) : std::min(2 * bytes + 65536, kLargestInput + kUnit);
+    buffer.resize((wanted + kUnit - 1) / kUnit);
+    char* data = reinterpret_cast<char*>(buffer.data());
+    bytes += std::fread(data + bytes, 1, wanted - bytes, file.get());
+    if (std::ferror(file.get()) != 0) fail("cannot read");
+    check_start({data, std::min(bytes, kStart)});
+  } while (expected == 0 && std::feof(file.get()) == 0);
+  buffer.resize(bytes / kUnit);
+  return bytes;
+}
+
+bool read_start(const std::string& path, size_t count, std::string& start) {
+  const File file = open(path, "rb");
+  start.resize(count);
+  return file && std::fread(start.data(), 1, count, file.get()) == count;
+}
+
+void write_all(File file, std::string_view bytes) {
+  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || finish(file.release()) != 0)
+    fail("cannot write");
+}
+
+void replace_file(const std::string& path, fs::file_status old, std::string_view bytes) {
+  static std::atomic<uint64_t> serial = std::chrono::steady_clock::now().time_since_epoch().count();
+  std::string temporary;
+  File file;
+  do {
+    temporary = path.substr(0, name_start(path)) + ".spirv-hone-" + std::to_string(serial++);
+    file = open(temporary, "wbx");
+  } while (!file && errno == EEXIST);
+  if (!file) fail("cannot write");
+  std::error_code error;
+  try {
+    if (fs::exists(old))
+      fs::permissions(temporary, old.permissions() & fs::perms::all, error);  // not all file systems can
+    write_all(std::move(file), bytes);
+    fs::rename(temporary, path, error);
+    if (error) fail("cannot write", error);
+  } catch (const UserError&) {
+    fs::remove(temporary, error);
+    throw;
   }
-  if (start.find('\0') == std::string_view::npos) {
-    throw UserError("not a SPIR-V binary but text; compile shader source with glslang, and assembly with spirv-as");
-  }
-  throw UserError("not a SPIR-V binary: it does not begin with the magic number");
 }
 
 }  // namespace
 
 std::vector<uint32_t> read_module(const std::string& path) {
-  const Descriptor file(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status {};
-  if (file.get() < 0 || ::fstat(file.get(), &status) != 0) fail("cannot read");
-  if (S_ISDIR(status.st_mode))
-    throw UserError("is a folder; to optimize the modules in it, end its name with / and use --out-dir");
-
-  const auto expected = static_cast<size_t>(S_ISREG(status.st_mode) ? status.st_size : 0);
   std::vector<uint32_t> words;
-  size_t bytes = 0;
-  while (expected == 0 || bytes < expected) {
-    if (std::max(bytes, expected) > kLargestInput) throw UserError("is larger than the limit of 1 GiB");
-    if (bytes == words.size() * 4) words.resize(expected != 0 ? expected / 4 + 1 : 2 * words.size() + 16384);
-    const ssize_t count = ::read(file.get(), reinterpret_cast<char*>(words.data()) + bytes, words.size() * 4 - bytes);
-    if (count < 0 && errno != EINTR) fail("cannot read");
-    if (count == 0) break;
-    if (count > 0) bytes += static_cast<size_t>(count);
-    if (bytes >= 256) check_start(words, bytes);
-  }
-  check_start(words, bytes);
+  const size_t bytes = read_all(path, words, check_module_start);
   if (bytes % 4 != 0) {
     throw UserError("its size, " + std::to_string(bytes) +
                     " bytes, is not a multiple of 4; it was cut short, or its line ends were converted");
   }
-  words.resize(bytes / 4);
   return words;
 }
 
-void write_module(const std::string& path, std::span<const uint32_t> words) {
-  struct stat status {};
-  const bool exists = path != "-" && ::lstat(path.c_str(), &status) == 0;
-  if (exists && S_ISLNK(status.st_mode)) {
-    const bool leads_somewhere = ::stat(path.c_str(), &status) == 0;
-    if (!leads_somewhere && errno != ENOENT) fail("cannot write");
-    if (!leads_somewhere || S_ISREG(status.st_mode)) {
-      return write_module(std::filesystem::path(path).parent_path() / std::filesystem::read_symlink(path), words);
-    }
-  }
-  if (path == "-" || (exists && !S_ISREG(status.st_mode))) {
-    Descriptor stream(path == "-" ? ::dup(STDOUT_FILENO) : ::open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    return write_all(stream, words);
-  }
+std::string read_text(const std::string& path) {
+  std::string text;
+  read_all(path, text, check_text_start);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
 
-  static std::atomic<unsigned> counter;
-  static const std::string kPrefix = ".spirv-hone-" + std::to_string(::getpid()) + "-";
-  std::string temporary;
-  int fd = -1;
-  do {
-    temporary = path.substr(0, path.rfind('/') + 1) + kPrefix + std::to_string(counter++);
-    fd = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  } while (fd < 0 && errno == EEXIST);
-  Descriptor file(fd);
-  try {
-    if (exists && fd >= 0) ::fchmod(fd, status.st_mode & 0777U);  // some file systems have no permissions to keep
-    write_all(file, words);
-    if (::rename(temporary.c_str(), path.c_str()) != 0) fail("cannot write");
-  } catch (const UserError&) {
-    if (fd >= 0) ::unlink(temporary.c_str());
-    throw;
+bool holds_module(const std::string& path) {
+  std::error_code missing;
+  std::string start;
+  return fs::is_regular_file(path, missing) && read_start(path, 4, start) && has_magic(start);
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+  if (path == "-") return write_all(open(path, "wb"), bytes);
+  std::error_code error;
+  const fs::path file(path);
+  fs::file_status status = fs::symlink_status(file, error);
+  if (fs::is_symlink(status)) {
+    status = fs::status(file, error);
+    if (!fs::status_known(status)) fail("cannot write", error);
+    if (!fs::exists(status) || fs::is_regular_file(status))
+      return write_file((file.parent_path() / fs::read_symlink(file)).string(), bytes);
   }
+  if (fs::exists(status) && !fs::is_regular_file(status)) return write_all(open(path, "wb"), bytes);
+  std::string old;
+  const bool is_unchanged = fs::exists(status) && fs::file_size(file, error) == bytes.size() &&
+                            read_start(path, bytes.size(), old) && old == bytes;
+  if (!is_unchanged) replace_file(path, status, bytes);
+}
+
+size_t name_start(std::string_view path) {
+  return path.find_last_of(fs::path::preferred_separator == '/' ? "/" : "/\\") + 1;
 }
 
 }  // namespace hone::cli

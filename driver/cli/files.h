@@ -1,15 +1,24 @@
-// Reading and writing modules. "-" is standard input or output. Failures throw UserError, without the file's name.
+// Reading and writing files. "-" is standard input or output. Failures throw UserError, without the file's name.
 #pragma once
 #include <cstdint>
-#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace hone::cli {
 
 std::vector<uint32_t> read_module(const std::string& path);
+/// Without a byte-order mark.
+std::string read_text(const std::string& path);
+/// Whether it is a regular file that begins as SPIR-V does.
+bool holds_module(const std::string& path);
+
 /// A regular file is replaced in one step, so it holds either all of the old content or all of the new, and keeps
-/// its permissions. A link is followed. Devices and pipes are simply written to.
-void write_module(const std::string& path, std::span<const uint32_t> words);
+/// its permissions. If it holds these bytes already, it is not touched. A link is followed. Devices and pipes are
+/// simply written to.
+void write_file(const std::string& path, std::string_view bytes);
+
+/// Where the file's own name begins.
+size_t name_start(std::string_view path);
 
 }  // namespace hone::cli

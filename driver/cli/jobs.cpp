@@ -5,36 +5,69 @@
 #include <set>
 #include <unordered_map>
 
+#include "driver/cli/c_header.h"
+#include "driver/cli/files.h"
+#include "driver/cli/manifest.h"
+#include "driver/cli/user_error.h"
+
 namespace hone::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-void add_folder(std::vector<Job>& jobs, const fs::path& folder, const fs::path& output_folder) {
-  std::vector<fs::path> found;
-  for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
-    std::error_code missing;
-    if (!entry->is_directory(missing)) {
-      const fs::path extension = entry->path().extension();
-      if (extension == ".spv" || extension == ".SPV") found.push_back(entry->path());
-    } else if (fs::equivalent(entry->path(), output_folder, missing)) {
-      entry.disable_recursion_pending();  // it holds the results of an earlier run
+bool is_module_name(std::string_view path) { return path.ends_with(".spv") || path.ends_with(".SPV"); }
+
+// A source and its compiled module often lie side by side, and would share an output. The module is the input, since
+// it may have been compiled with defines of its own, unless it is that very output.
+void settle_twins(std::vector<Job>& found, bool is_in_place) {
+  std::unordered_map<std::string, const Job*> modules;
+  for (const Job& job : found) {
+    if (job.language == Language::Binary) modules.emplace(job.name, &job);
+  }
+  std::set<std::string> passed_over;
+  for (const Job& source : found) {
+    const auto twin = source.language != Language::Binary ? modules.find(source.name) : modules.end();
+    if (twin == modules.end()) continue;
+    const std::string& module = twin->second->input;
+    passed_over.insert(is_in_place ? module : source.input);
+    std::error_code unreadable;
+    if (!is_in_place && fs::last_write_time(source.input, unreadable) >
+                            fs::last_write_time(module, unreadable) + std::chrono::seconds(2)) {
+      std::fprintf(stderr, "spirv-hone: warning: %s is taken as the input, although %s is newer\n", module.c_str(),
+                   source.input.c_str());
     }
   }
-  if (found.empty()) throw UserError(folder.string() + ": the folder holds no .spv files");
-  std::ranges::sort(found);
-  for (const fs::path& file : found) jobs.push_back({file, output_folder / file.lexically_relative(folder)});
+  std::erase_if(found, [&](const Job& job) { return passed_over.contains(job.input); });
+}
+
+void add_folder(std::vector<Job>& jobs, const Input& folder, const fs::path& output_folder) {
+  std::vector<Job> found;
+  std::error_code missing;
+  for (auto entry = fs::recursive_directory_iterator(folder.path); entry != fs::end(entry); ++entry) {
+    const std::string path = entry->path().generic_string();
+    if (entry->is_directory(missing)) {
+      if (fs::equivalent(path, output_folder, missing)) entry.disable_recursion_pending();  // an earlier run's results
+    } else if (is_module_name(path) || path.ends_with(".spvasm") || glsl::stage_of_file(path)) {
+      Job& job = found.emplace_back(job_for({path, folder.stage}));
+      const std::string place = entry->path().lexically_relative(folder.path).generic_string();
+      job.name.insert(0, place.substr(0, name_start(place)));
+    }
+  }
+  if (found.empty()) throw UserError(folder.path + ": the folder holds no .spv files or shader sources");
+  std::ranges::sort(found, {}, &Job::input);
+  settle_twins(found, fs::equivalent(folder.path, output_folder, missing));
+  std::ranges::move(found, std::back_inserter(jobs));
 }
 
 // A name that is the same however the file's folder is spelled. Resolving is slow, and folders are few.
 class Resolver {
  public:
   std::string operator()(const std::string& path) {
-    const size_t name = path.rfind('/') + 1;
+    const size_t name = name_start(path);
     const auto [entry, is_new] = folders_.try_emplace(path.substr(0, name));
     if (is_new) {
       std::error_code unreachable;  // reading or writing the file will say so
-      entry->second = fs::weakly_canonical(fs::absolute(entry->first + "."), unreachable) / "";
+      entry->second = (fs::weakly_canonical(fs::absolute(entry->first + "."), unreachable) / "").string();
       if (unreachable) entry->second = entry->first;
     }
     return entry->second + path.substr(name);
@@ -44,41 +77,97 @@ class Resolver {
   std::unordered_map<std::string, std::string> folders_;
 };
 
-void refuse_collisions(const std::vector<Job>& jobs) {
+void refuse_collisions(const std::vector<Job>& jobs, const Arguments& arguments) {
+  struct Writer {
+    std::string_view what;
+    const Job* replaces;  // a module may be optimized in place
+  };
   Resolver resolve;
-  std::unordered_map<std::string, const Job*> writers;
+  std::unordered_map<std::string, Writer> writers;
+  const auto claim = [&](const std::string& file, Writer writer) {
+    if (file.empty() || file == "-") return;
+    const auto [entry, is_new] = writers.try_emplace(resolve(file), writer);
+    if (is_new) return;
+    throw UserError(std::string(entry->second.what).append(" and ").append(writer.what) + " would both be written to " +
+                    file);
+  };
   for (const Job& job : jobs) {
-    const auto [entry, is_new] = writers.try_emplace(resolve(job.output), &job);
-    if (!is_new)
-      throw UserError(entry->second->input + " and " + job.input + " would both be written to " + job.output);
+    const bool stays_a_module = job.language == Language::Binary && !arguments.writes_headers && !job.variation;
+    claim(job.output, {job.input, stays_a_module ? &job : nullptr});
+    if (arguments.writes_depfiles && !arguments.depfile) claim(depfile_of(job), {job.input, nullptr});
   }
+  claim(arguments.report.value_or(""), {"the report", nullptr});
+  claim(arguments.depfile.value_or(""), {"the dependencies", nullptr});
+  claim(arguments.record.value_or(""), {"the record of outputs", nullptr});
+  const auto protect = [&](const std::string& input, const Job* reader) {
+    const auto writer = writers.find(resolve(input));
+    if (writer == writers.end() || (reader != nullptr && writer->second.replaces == reader)) return;
+    throw UserError(std::string("writing the result for ").append(writer->second.what) + " would overwrite the input " +
+                    input);
+  };
+  for (const Job& job : jobs) protect(job.input, &job);
+  for (const std::string& manifest : arguments.manifests) protect(manifest, nullptr);
+}
+
+void refuse_shared_identifiers(const std::vector<Job>& jobs) {
+  std::unordered_map<std::string, const Job*> owners;
   for (const Job& job : jobs) {
-    const auto writer = writers.find(resolve(job.input));
-    if (writer != writers.end() && writer->second != &job) {
-      throw UserError("the result for " + writer->second->input + " would overwrite the input " + job.input);
-    }
+    const auto [entry, is_new] = owners.try_emplace(identifier_for(job.name), &job);
+    if (!is_new) throw UserError(entry->second->output + " and " + job.output + " would both define " + entry->first);
   }
+}
+
+std::vector<Job> plan_one(const Arguments& arguments, const std::string& output) {
+  std::vector<Job> jobs{job_for(arguments.inputs[0])};
+  Job& job = jobs[0];
+  job.output = output;
+  if (output != "-") job.name = output.substr(name_start(output));
+  const bool is_plain = job.language == Language::Binary && !arguments.writes_headers && !arguments.report &&
+                        !arguments.depfile && !arguments.record;
+  if (!is_plain) refuse_collisions(jobs, arguments);
+  return jobs;
 }
 
 }  // namespace
 
+Job job_for(const Input& input) {
+  Job job;
+  job.input = input.path;
+  job.name = input.path == "-" ? "shader" : input.path.substr(name_start(input.path));
+  job.stage = input.stage ? input.stage : glsl::stage_of_file(job.name);
+  const bool is_assembly = job.name.ends_with(".spvasm");
+  const bool is_source = is_assembly || job.stage || job.name.ends_with(".glsl");
+  if (!is_source || is_module_name(job.name) || (input.path != "-" && holds_module(input.path))) return job;
+  job.language = is_assembly ? Language::Assembly : Language::Glsl;
+  if (is_assembly || job.name.ends_with(".glsl")) job.name.erase(job.name.rfind('.'));
+  job.name += ".spv";
+  return job;
+}
+
 std::vector<Job> plan_jobs(const Arguments& arguments) {
-  if (!arguments.output_folder) return {{arguments.inputs[0], arguments.output.value_or("")}};
-  const std::string& output_folder = *arguments.output_folder;
+  if (arguments.output) return plan_one(arguments, *arguments.output);
+  const std::string output_folder = arguments.output_folder.value_or("");
   std::vector<Job> jobs;
-  for (const std::string& input : arguments.inputs) {
-    if (input == "-") throw UserError("standard input has no name to keep; use -o");
+  jobs.reserve(arguments.inputs.size());
+  for (const Input& input : arguments.inputs) {
+    if (input.path == "-" && arguments.output_folder) throw UserError("standard input has no name to keep; use -o");
     std::error_code missing;  // reading it will say so, and the other files go ahead
-    if (!input.ends_with(".spv") && fs::is_directory(input, missing)) {
+    if (!input.path.ends_with(".spv") && fs::is_directory(input.path, missing)) {
       add_folder(jobs, input, output_folder);
     } else {
-      jobs.push_back(
-          {input, output_folder + (output_folder.ends_with('/') ? "" : "/") + input.substr(input.rfind('/') + 1)});
+      jobs.push_back(job_for(input));
     }
   }
-  refuse_collisions(jobs);
+  for (const std::string& manifest : arguments.manifests) expand_manifest(manifest, arguments.glsl, jobs);
   std::set<std::string> folders;
-  for (const Job& job : jobs) folders.insert(job.output.substr(0, job.output.rfind('/') + 1));
+  for (Job& job : jobs) {
+    if (output_folder.empty()) break;
+    job.output =
+        output_folder + (output_folder.ends_with('/') ? "" : "/") + job.name + (arguments.writes_headers ? ".h" : "");
+    folders.insert(job.output.substr(0, name_start(job.output)));
+  }
+  refuse_collisions(jobs, arguments);
+  if (arguments.writes_headers) refuse_shared_identifiers(jobs);
   for (const std::string& folder : folders) fs::create_directories(folder);
   return jobs;
 }

@@ -1,35 +1,17 @@
 #include "tests/support/device.h"
 
+#include <algorithm>
 #include <array>
 #include <numeric>
 
+#include "frontend/lift.h"
+#include "tests/support/vulkan_calls.h"
+
 namespace hone::test {
-namespace {
 
-void check(VkResult result) {
-  if (result != VK_SUCCESS) throw std::runtime_error("Vulkan error " + std::to_string(result));
-}
-
-template <class Info>
-Info info(VkStructureType type) {
-  Info made{};
-  made.sType = type;
-  return made;
-}
-
-}  // namespace
-
-Device* Device::get() {
-  // Never destroyed: at exit, the driver may be gone first.
-  static Device* const kDevice = [] {
-    std::unique_ptr<Device> device(new Device());
-    return device->open() ? device.release() : nullptr;
-  }();
-  return kDevice;
-}
-
-Device::~Device() {
-  if (instance_ != nullptr) vkDestroyInstance(instance_, nullptr);
+Device& Device::get() {
+  static auto* const kDevice = new Device();  // never destroyed: at exit, the driver may be gone first
+  return *kDevice;
 }
 
 bool Device::is_old_lavapipe() const {
@@ -38,19 +20,46 @@ bool Device::is_old_lavapipe() const {
   return properties.vendorID == VK_VENDOR_ID_MESA && properties.apiVersion < VK_MAKE_API_VERSION(0, 1, 4, 0);
 }
 
-bool Device::open() {
+Device::Device() {
+  // What the environment says already is kept, so that VK_ICD_FILENAMES can name another driver.
+#ifdef HONE_VULKAN_DRIVER
+  setenv("VK_ICD_FILENAMES", HONE_VULKAN_DRIVER, 0);
+#endif
+  setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
+  setenv("GALLIVM_PERF", "nopt", 0);  // each shader runs for microseconds, so LLVM's passes would be all the cost
   auto application = info<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
-  application.apiVersion = VK_API_VERSION_1_2;
+  application.apiVersion = VK_API_VERSION_1_3;
   auto instance = info<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
   instance.pApplicationInfo = &application;
-  if (vkCreateInstance(&instance, nullptr, &instance_) != VK_SUCCESS) return false;
   uint32_t count = 1;
-  if (vkEnumeratePhysicalDevices(instance_, &count, &physical_) < 0 || count == 0) return false;
+  if (vkCreateInstance(&instance, nullptr, &instance_) != VK_SUCCESS ||
+      vkEnumeratePhysicalDevices(instance_, &count, &physical_) < 0 || count == 0)
+    throw std::runtime_error("there is no Vulkan device; ./dev installs lavapipe");
+  open();
+  make_buffers();
+}
 
-  // Every feature that the device has.
-  auto newer = info<VkPhysicalDeviceVulkan12Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-  auto features = info<VkPhysicalDeviceFeatures2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-  features.pNext = &newer;
+void Device::open() {
+  uint32_t count = 0;
+  vkEnumerateDeviceExtensionProperties(physical_, nullptr, &count, nullptr);
+  std::vector<VkExtensionProperties> offered(count);
+  vkEnumerateDeviceExtensionProperties(physical_, nullptr, &count, offered.data());
+  std::vector<const char*> extensions;
+  bool has_meshes = false;
+  for (const VkExtensionProperties& extension : offered) {
+    const std::string_view name = extension.extensionName;
+    has_meshes |= name == VK_EXT_MESH_SHADER_EXTENSION_NAME;
+    if (name == VK_EXT_MESH_SHADER_EXTENSION_NAME || name.starts_with("VK_KHR_shader_"))
+      extensions.push_back(name.data());
+  }
+
+  // Every core feature that the device has.
+  auto meshes = info<VkPhysicalDeviceMeshShaderFeaturesEXT>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT);
+  auto v13 = info<VkPhysicalDeviceVulkan13Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                                                    has_meshes ? &meshes : nullptr);
+  auto v12 = info<VkPhysicalDeviceVulkan12Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &v13);
+  auto v11 = info<VkPhysicalDeviceVulkan11Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &v12);
+  auto features = info<VkPhysicalDeviceFeatures2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v11);
   vkGetPhysicalDeviceFeatures2(physical_, &features);
   const float priority = 1;
   auto queue = info<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
@@ -58,6 +67,8 @@ bool Device::open() {
   queue.pQueuePriorities = &priority;
   auto device = info<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
   device.pNext = &features;
+  device.enabledExtensionCount = static_cast<uint32_t>(extensions.size());
+  device.ppEnabledExtensionNames = extensions.data();
   device.queueCreateInfoCount = 1;
   device.pQueueCreateInfos = &queue;
   check(vkCreateDevice(physical_, &device, nullptr, &device_));
@@ -70,30 +81,41 @@ bool Device::open() {
   commands.commandPool = pool_;
   commands.commandBufferCount = 1;
   check(vkAllocateCommandBuffers(device_, &commands, &commands_));
-  make_buffers();
-  return true;
+  if (has_meshes)
+    draw_meshes_ = reinterpret_cast<PFN_vkCmdDrawMeshTasksEXT>(vkGetDeviceProcAddr(device_, "vkCmdDrawMeshTasksEXT"));
 }
 
-// Both bindings are halves of one buffer.
+VkDeviceMemory Device::allocate(VkMemoryRequirements needs, VkMemoryPropertyFlags properties) {
+  VkPhysicalDeviceMemoryProperties kinds;
+  vkGetPhysicalDeviceMemoryProperties(physical_, &kinds);
+  auto flags = info<VkMemoryAllocateFlagsInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO);
+  flags.flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT;
+  auto recipe = info<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags);
+  recipe.allocationSize = needs.size;
+  uint32_t& kind = recipe.memoryTypeIndex;
+  while ((needs.memoryTypeBits >> kind & 1U) == 0 || (kinds.memoryTypes[kind].propertyFlags & properties) != properties)
+    ++kind;
+  VkDeviceMemory memory{};
+  check(vkAllocateMemory(device_, &recipe, nullptr, &memory));
+  return memory;
+}
+
+// Both bindings are parts of one buffer.
 void Device::make_buffers() {
-  constexpr VkDeviceSize kBytes = VkDeviceSize{kWords} * 4;
+  constexpr VkDeviceSize kBytes = VkDeviceSize{kMostWords} * 4;
   auto buffer = info<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
-  buffer.size = 2 * kBytes;
-  buffer.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
+  buffer.size = 3 * kBytes;
+  buffer.usage =
+      VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
   check(vkCreateBuffer(device_, &buffer, nullptr, &buffer_));
   VkMemoryRequirements needs;
   vkGetBufferMemoryRequirements(device_, buffer_, &needs);
-  VkPhysicalDeviceMemoryProperties kinds;
-  vkGetPhysicalDeviceMemoryProperties(physical_, &kinds);
-  constexpr VkMemoryPropertyFlags kShared = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-  auto memory = info<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO);
-  memory.allocationSize = needs.size;
-  uint32_t& kind = memory.memoryTypeIndex;
-  while ((needs.memoryTypeBits >> kind & 1U) == 0 || (kinds.memoryTypes[kind].propertyFlags & kShared) != kShared)
-    ++kind;
-  check(vkAllocateMemory(device_, &memory, nullptr, &memory_));
-  check(vkBindBufferMemory(device_, buffer_, memory_, 0));
-  check(vkMapMemory(device_, memory_, 0, VK_WHOLE_SIZE, 0, reinterpret_cast<void**>(&words_)));
+  VkDeviceMemory memory = allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+  check(vkBindBufferMemory(device_, buffer_, memory, 0));
+  check(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, reinterpret_cast<void**>(&words_)));
+  auto address = info<VkBufferDeviceAddressInfo>(VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO);
+  address.buffer = buffer_;
+  address_ = vkGetBufferDeviceAddress(device_, &address);
 
   constexpr VkDescriptorType kStorage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
   const std::array<VkDescriptorSetLayoutBinding, 2> bindings = {
@@ -105,6 +127,9 @@ void Device::make_buffers() {
   auto layout = info<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
   layout.setLayoutCount = 1;
   layout.pSetLayouts = &set_layout_;
+  const VkPushConstantRange pushed{VK_SHADER_STAGE_ALL, 0, sizeof address_};
+  layout.pushConstantRangeCount = 1;
+  layout.pPushConstantRanges = &pushed;
   check(vkCreatePipelineLayout(device_, &layout, nullptr, &layout_));
 
   const VkDescriptorPoolSize size{kStorage, 2};
@@ -126,29 +151,34 @@ void Device::make_buffers() {
   vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
 }
 
-VkPipelineShaderStageCreateInfo Device::stage(VkShaderStageFlagBits kind, const Binary& code) {
+VkPipelineShaderStageCreateInfo Device::stage(const Binary& code) {
   auto source = info<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
   source.codeSize = code.size() * 4;
   source.pCode = code.data();
   check(vkCreateShaderModule(device_, &source, nullptr, &modules_.emplace_back()));
   auto made = info<VkPipelineShaderStageCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO);
-  made.stage = kind;
+  // Vulkan has a bit for each of SPIR-V's first six execution models, in order.
+  const uint32_t model = lift(code)->entry_points.at(0).model;
+  made.stage = model == ExecutionModelTaskEXT   ? VK_SHADER_STAGE_TASK_BIT_EXT
+               : model == ExecutionModelMeshEXT ? VK_SHADER_STAGE_MESH_BIT_EXT
+                                                : static_cast<VkShaderStageFlagBits>(1U << model);
   made.module = modules_.back();
   made.pName = "main";
   return made;
 }
 
-Binary Device::submit(VkPipelineBindPoint point, VkPipeline pipeline, const Binary& inputs,
+Binary Device::submit(VkPipelineBindPoint point, VkPipeline pipeline, const Binary& inputs, uint32_t result_words,
                       const std::function<void()>& record) {
-  std::fill_n(words_, kWords, 0);
-  std::iota(words_ + kWords, words_ + 2 * kWords, 0);
-  std::copy(inputs.begin(), inputs.end(), words_ + kWords);
+  std::fill_n(words_, result_words, 0);
+  std::iota(words_ + kMostWords, words_ + kMostWords + Dispatch().result_words, 0);
+  std::copy(inputs.begin(), inputs.end(), words_ + kMostWords);
   const auto begin = info<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
   check(vkBeginCommandBuffer(commands_, &begin));
   vkCmdBindPipeline(commands_, point, pipeline);
   vkCmdBindDescriptorSets(commands_, point, layout_, 0, 1, &set_, 0, nullptr);
+  vkCmdPushConstants(commands_, layout_, VK_SHADER_STAGE_ALL, 0, sizeof address_, &address_);
   record();
-  const VkMemoryBarrier to_host{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_SHADER_WRITE_BIT,
+  const VkMemoryBarrier to_host{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
                                 VK_ACCESS_HOST_READ_BIT};
   vkCmdPipelineBarrier(commands_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0,
                        nullptr, 0, nullptr);
@@ -158,7 +188,7 @@ Binary Device::submit(VkPipelineBindPoint point, VkPipeline pipeline, const Bina
   work.pCommandBuffers = &commands_;
   check(vkQueueSubmit(queue_, 1, &work, VK_NULL_HANDLE));
   check(vkQueueWaitIdle(queue_));
-  return {words_, words_ + kWords};
+  return {words_, words_ + result_words};
 }
 
 void Device::release(VkPipeline pipeline) {
@@ -167,72 +197,28 @@ void Device::release(VkPipeline pipeline) {
   modules_.clear();
 }
 
-Binary Device::compute(const Binary& shader, const std::vector<Binary>& inputs) {
+Binary Device::compute(const Binary& shader, const std::vector<Binary>& inputs, const Dispatch& dispatch) {
+  std::vector<VkSpecializationMapEntry> entries;
+  Binary values;
+  for (const auto& [id, value] : dispatch.constants) {
+    entries.push_back({id, static_cast<uint32_t>(4 * values.size()), 4});
+    values.push_back(value);
+  }
+  const VkSpecializationInfo constants{static_cast<uint32_t>(entries.size()), entries.data(), 4 * values.size(),
+                                       values.data()};
   auto recipe = info<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
-  recipe.stage = stage(VK_SHADER_STAGE_COMPUTE_BIT, shader);
+  recipe.stage = stage(shader);
+  recipe.stage.pSpecializationInfo = &constants;
   recipe.layout = layout_;
   VkPipeline pipeline{};
   check(vkCreateComputePipelines(device_, VK_NULL_HANDLE, 1, &recipe, nullptr, &pipeline));
   Binary results;
   for (const Binary& words : inputs) {
-    const Binary more =
-        submit(VK_PIPELINE_BIND_POINT_COMPUTE, pipeline, words, [&] { vkCmdDispatch(commands_, 1, 1, 1); });
+    const Binary more = submit(VK_PIPELINE_BIND_POINT_COMPUTE, pipeline, words, dispatch.result_words,
+                               [&] { vkCmdDispatch(commands_, dispatch.workgroups, 1, 1); });
     results.insert(results.end(), more.begin(), more.end());
   }
   release(pipeline);
-  return results;
-}
-
-Binary Device::draw(const Binary& vertex, const Binary& fragment) {
-  const VkSubpassDescription subpass{};
-  auto pass_recipe = info<VkRenderPassCreateInfo>(VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO);
-  pass_recipe.subpassCount = 1;
-  pass_recipe.pSubpasses = &subpass;
-  auto pass = info<VkRenderPassBeginInfo>(VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO);
-  pass.renderArea.extent = {1, 1};
-  check(vkCreateRenderPass(device_, &pass_recipe, nullptr, &pass.renderPass));
-  auto target = info<VkFramebufferCreateInfo>(VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO);
-  target.renderPass = pass.renderPass;
-  target.width = target.height = target.layers = 1;
-  check(vkCreateFramebuffer(device_, &target, nullptr, &pass.framebuffer));
-
-  const std::array stages = {stage(VK_SHADER_STAGE_VERTEX_BIT, vertex), stage(VK_SHADER_STAGE_FRAGMENT_BIT, fragment)};
-  const auto input =
-      info<VkPipelineVertexInputStateCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO);
-  auto assembly =
-      info<VkPipelineInputAssemblyStateCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO);
-  assembly.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
-  const VkViewport pixel{0, 0, 1, 1, 0, 1};
-  auto viewport = info<VkPipelineViewportStateCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO);
-  viewport.viewportCount = viewport.scissorCount = 1;
-  viewport.pViewports = &pixel;
-  viewport.pScissors = &pass.renderArea;
-  auto raster =
-      info<VkPipelineRasterizationStateCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO);
-  raster.lineWidth = 1;
-  auto samples = info<VkPipelineMultisampleStateCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO);
-  samples.rasterizationSamples = VK_SAMPLE_COUNT_1_BIT;
-  auto recipe = info<VkGraphicsPipelineCreateInfo>(VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO);
-  recipe.stageCount = 2;
-  recipe.pStages = stages.data();
-  recipe.pVertexInputState = &input;
-  recipe.pInputAssemblyState = &assembly;
-  recipe.pViewportState = &viewport;
-  recipe.pRasterizationState = &raster;
-  recipe.pMultisampleState = &samples;
-  recipe.layout = layout_;
-  recipe.renderPass = pass.renderPass;
-  VkPipeline pipeline{};
-  check(vkCreateGraphicsPipelines(device_, VK_NULL_HANDLE, 1, &recipe, nullptr, &pipeline));
-
-  Binary results = submit(VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline, {}, [&] {
-    vkCmdBeginRenderPass(commands_, &pass, VK_SUBPASS_CONTENTS_INLINE);
-    vkCmdDraw(commands_, 3, 1, 0, 0);
-    vkCmdEndRenderPass(commands_);
-  });
-  release(pipeline);
-  vkDestroyFramebuffer(device_, pass.framebuffer, nullptr);
-  vkDestroyRenderPass(device_, pass.renderPass, nullptr);
   return results;
 }
 

@@ -3,7 +3,6 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <cstring>
 #include <fstream>
 #include <spirv-tools/libspirv.hpp>
 #include <sstream>
@@ -36,11 +35,12 @@ void write_file(const fs::path& path, const std::string& content) {
 
 std::string to_bytes(const Binary& words) { return {reinterpret_cast<const char*>(words.data()), words.size() * 4}; }
 
-std::vector<fs::path> source_files(const std::string& folder, const std::vector<std::string>& extensions) {
+std::vector<fs::path> source_files(const std::string& folder, const std::string& extension) {
   std::vector<fs::path> files;
   for (const auto& entry : fs::directory_iterator(fs::path(HONE_SOURCE_DIR) / folder)) {
     const fs::path& path = entry.path();
-    if (std::ranges::count(extensions, path.extension().string()) != 0) files.push_back(path);
+    const bool is_shader = path.extension() == ".spvasm" || glsl::stage_of_file(path.string());
+    if (extension.empty() ? is_shader : path.extension() == extension) files.push_back(path);
   }
   std::sort(files.begin(), files.end());
   return files;
@@ -56,20 +56,24 @@ Outcome run_shell(const std::string& command, const ScratchFolder& folder) {
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(streams / "out"), read_file(streams / "err")};
 }
 
-Binary compile_glsl(const std::string& source, const std::string& stage, const std::string& flags) {
-  const ScratchFolder folder;
-  write_file(folder / ("shader." + stage), source);
-  const Outcome outcome = run_shell("'" HONE_GLSLANG "' -V " + flags + " shader." + stage + " -o shader.spv", folder);
-  if (outcome.status != 0) throw std::runtime_error("glslang failed: " + outcome.out + outcome.err);
-  const std::string bytes = read_file(folder / "shader.spv");
+Binary to_words(const std::string& bytes) {
   Binary words(bytes.size() / 4);
-  std::memcpy(words.data(), bytes.data(), words.size() * 4);
+  std::copy_n(bytes.data(), words.size() * 4, reinterpret_cast<char*>(words.data()));
   return words;
 }
 
-Binary compile_example(const fs::path& path, const std::string& flags) {
+Binary compile_glsl(const std::string& source, const std::string& stage, const std::string& target_env,
+                    glsl::DebugInfo debug) {
+  glsl::Compiled compiled = glsl::compile({"shader." + stage, source, glsl::stage_named(stage)},
+                                          {{}, {}, target_env, debug}, [](const std::string&) { return std::nullopt; });
+  if (compiled.words.empty()) throw std::runtime_error(compiled.messages);
+  return std::move(compiled.words);
+}
+
+Binary compile_example(const fs::path& path, const std::string& target_env, glsl::DebugInfo debug) {
   const std::string stage = path.extension().string().substr(1);
-  return stage == "spvasm" ? assemble(read_file(path)) : compile_glsl(read_file(path), stage, flags);
+  return stage == "spvasm" ? assemble(read_file(path), target_env)
+                           : compile_glsl(read_file(path), stage, target_env, debug);
 }
 
 Binary assemble(const std::string& text, const std::string& target_env) {
@@ -101,6 +105,25 @@ Options only_passes(const std::vector<std::string>& passes) {
   Options options;
   options.passes = passes;
   return options;
+}
+
+Options with_flags(const std::vector<std::string>& flags) {
+  Options options;
+  for (const std::string& flag : flags) {
+    if (const std::string fault = add_flag(options, flag); !fault.empty()) throw std::runtime_error(fault);
+  }
+  return options;
+}
+
+size_t code_size(const Binary& words) {
+  const std::string text = disassemble(words);
+  const std::string code = text.substr(text.find(" OpFunction "));
+  return count(code, "\n") - count(code, "OpLine ") - count(code, "OpNoLine") - count(code, " Debug");
+}
+
+bool has_old_tools() {
+  const std::string_view version = spvSoftwareVersionString();
+  return version.substr(version.starts_with('v') ? 1 : 0) < "2025";
 }
 
 size_t count(const std::string& text, const std::string& part) {

@@ -1,0 +1,200 @@
+#include "driver/cli/batch.h"
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+#include <thread>
+
+#include "driver/cli/build_record.h"
+#include "driver/cli/c_header.h"
+#include "driver/cli/console.h"
+#include "driver/cli/depfile.h"
+#include "driver/cli/files.h"
+#include "driver/cli/report.h"
+#include "driver/cli/user_error.h"
+#include "driver/cli/worker.h"
+
+namespace hone::cli {
+namespace {
+
+class Batch {
+ public:
+  explicit Batch(const Arguments& arguments)
+      : arguments_(arguments),
+        jobs_(plan_jobs(arguments)),
+        worker_(arguments),
+        entries_(arguments.report ? jobs_.size() : 0),
+        sources_(arguments.depfile ? jobs_.size() : 0) {
+    if (arguments.record) record_.emplace(*arguments.record, arguments);
+  }
+
+  int run() {
+    std::vector<size_t> pending = jobs_to_run();
+    console_.emplace(pending.size());
+    if (!arguments_.links) {
+      in_parallel(pending, [&](size_t i) { deliver(i, worker_.make(jobs_[i])); });
+    } else if (!pending.empty()) {
+      link(pending);
+    }
+    console_.reset();
+    if (!statistics_.passes.empty()) std::fputs(format_statistics(statistics_).c_str(), stderr);
+    if (record_) record_->save();
+    if (arguments_.report) write_named(*arguments_.report, format_report(jobs_, entries_));
+    if (arguments_.depfile && status_ == 0) write_named(*arguments_.depfile, all_rules());
+    return status_;
+  }
+
+ private:
+  // A report and statistics are of every job, and linked stages stand or fall together.
+  std::vector<size_t> jobs_to_run() {
+    std::vector<size_t> pending;
+    const Options& options = arguments_.options;
+    const bool may_skip =
+        record_ && !arguments_.report && !options.collect_statistics && !options.print_ir && !arguments_.links;
+    for (size_t i = 0; i < jobs_.size(); ++i) {
+      const auto sources = may_skip ? record_->sources_if_current(jobs_[i]) : std::nullopt;
+      sources ? note_sources(i, *sources) : pending.push_back(i);
+    }
+    return pending;
+  }
+
+  // Otherwise one large file that comes last would leave the other cores idle.
+  void put_largest_first(std::vector<size_t>& pending) const {
+    std::vector<uintmax_t> sizes(jobs_.size());
+    std::error_code missing;
+    for (const size_t i : pending) {
+      sizes[i] = i > 0 && jobs_[i].input == jobs_[i - 1].input && sizes[i - 1] != 0
+                     ? sizes[i - 1]
+                     : std::filesystem::file_size(jobs_[i].input, missing);
+    }
+    std::ranges::stable_sort(pending, std::greater(), [&](size_t i) { return sizes[i]; });
+  }
+
+  template <class Work>
+  void in_parallel(std::vector<size_t>& pending, Work&& work) {
+    size_t threads = std::min<size_t>(arguments_.jobs, pending.size());
+    if (arguments_.jobs == 0 && pending.size() > 1)
+      threads = std::min<size_t>(std::thread::hardware_concurrency(), pending.size());
+    if (threads > 1) put_largest_first(pending);
+    std::atomic<size_t> next = 0;
+    const auto take_turns = [&] {
+      for (size_t turn = next++; turn < pending.size(); turn = next++) {
+        guarded(pending[turn], work);
+        console_->count_one_done();
+      }
+    };
+    std::vector<std::thread> helpers;
+    try {
+      while (helpers.size() + 1 < threads) helpers.emplace_back(take_turns);
+    } catch (const std::system_error&) {  // the system has no more threads to give, so fewer do the work
+    }
+    take_turns();
+    for (std::thread& helper : helpers) helper.join();
+  }
+
+  template <class Work>
+  void guarded(size_t i, Work&& work) {
+    try {
+      work(i);
+    } catch (const SourceError& error) {
+      fail(i, kBadInput,
+           error.what() +
+               (jobs_[i].variation ? display_name(jobs_[i]) + ": note: in the variant " + jobs_[i].name + "\n" : ""));
+    } catch (const UserError& error) {
+      fail(i, kBadInput, std::string("spirv-hone: ") + error.what() + "\n");
+    } catch (const std::exception& error) {
+      fail(i, kBadInput, "spirv-hone: " + display_name(jobs_[i]) + ": " + error.what() + "\n");
+    }
+  }
+
+  void link(std::vector<size_t>& pending) {
+    std::vector<Loaded> loaded(jobs_.size());
+    in_parallel(pending, [&](size_t i) { loaded[i] = load(jobs_[i], arguments_.glsl); });
+    if (status_ == 0) {
+      std::vector<Product> products = worker_.link(jobs_, loaded);
+      for (size_t i = 0; i < jobs_.size(); ++i) guarded(i, [&](size_t) { deliver(i, std::move(products[i])); });
+    }
+    for (ReportEntry& entry : entries_) {
+      if (entry.error.empty() && entry.after.bytes == 0) entry.error = "another stage failed";
+    }
+  }
+
+  void fail(size_t i, int status, const std::string& lines) {
+    console_->print(lines);
+    if (!entries_.empty()) entries_[i].error = lines.substr(0, lines.size() - 1);
+    const std::scoped_lock lock(mutex_);
+    status_ = std::max(status_, status);
+  }
+
+  void deliver(size_t i, Product product) {
+    const Job& job = jobs_[i];
+    Result& result = product.result;
+    if (!product.warnings.empty()) console_->print(product.warnings);
+    if (result.status != Status::Ok) {
+      if (result.message.empty()) return;  // another linked stage has the message
+      const bool is_ours = result.status == Status::InternalError;
+      return fail(i, is_ours ? kOurFault : kBadInput,
+                  "spirv-hone: " + display_name(job) + (job.variation ? " (" + job.name + "): " : ": ") +
+                      (is_ours ? "internal error, a bug in spirv-hone; nothing was written: " : "") + result.message +
+                      "\n");
+    }
+    if (!job.output.empty()) {
+      const std::string_view bytes(reinterpret_cast<const char*>(result.words.data()), result.words.size() * 4);
+      write_named(job.output, arguments_.writes_headers ? c_header(job.name, result.words) : bytes);
+    }
+    note_sources(i, product.files);
+    if (record_) record_->note_built(job, product.files);
+    if (!entries_.empty()) {
+      entries_[i] = {"",
+                     product.before,
+                     measure(result.words),
+                     product.load_time,
+                     product.optimize_time,
+                     std::move(result.variables_in_memory)};
+    }
+    if (arguments_.options.print_ir) console_->print((jobs_.size() > 1 ? "; " + job.input + "\n" : "") + result.ir);
+    const std::scoped_lock lock(mutex_);
+    statistics_.add(result.statistics);
+  }
+
+  static void write_named(const std::string& file, std::string_view bytes) {
+    naming(file == "-" ? "<stdout>" : file, [&] { write_file(file, bytes); });
+  }
+
+  void note_sources(size_t i, const std::vector<std::string>& files) {
+    const Job& job = jobs_[i];
+    if (arguments_.depfile) {
+      sources_[i] = files;
+    } else if (arguments_.writes_depfiles) {
+      write_named(depfile_of(job), make_rule(arguments_.depfile_target.value_or(job.output), files));
+    }
+  }
+
+  std::string all_rules() const {
+    if (arguments_.depfile_target) {
+      std::set<std::string> all;
+      for (const std::vector<std::string>& files : sources_) all.insert(files.begin(), files.end());
+      return make_rule(*arguments_.depfile_target, {all.begin(), all.end()});
+    }
+    std::string rules;
+    for (size_t i = 0; i < jobs_.size(); ++i) rules += make_rule(jobs_[i].output, sources_[i]);
+    return rules;
+  }
+
+  const Arguments& arguments_;
+  const std::vector<Job> jobs_;
+  Worker worker_;
+  std::optional<BuildRecord> record_;
+  std::optional<Console> console_;
+  std::vector<ReportEntry> entries_;               // for each job, if there is to be a report
+  std::vector<std::vector<std::string>> sources_;  // for each job, if they share a depfile
+  std::mutex mutex_;                               // guards what follows
+  int status_ = 0;
+  Statistics statistics_;
+};
+
+}  // namespace
+
+int run_batch(const Arguments& arguments) { return Batch(arguments).run(); }
+
+}  // namespace hone::cli

@@ -1,0 +1,105 @@
+# spirv_hone_add_shaders(<target> SOURCES <file>... [INCLUDE_DIRECTORIES <folder>...] [DEFINES <NAME[=VALUE]>...]
+#                        [OPTIONS <flag>...] [OUTPUT_DIRECTORY <folder>])
+#
+# docs/build-step.md describes it. One process builds all the shaders, and it is the process that knows which of them
+# are out of date: the build tool only learns, from one depfile, when to start it.
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.21)
+
+# The name that the program gives the output for `source`.
+function(_spirv_hone_output_name source is_header result)
+  cmake_path(GET source FILENAME name)
+  string(REGEX REPLACE "\\.(glsl|spvasm|spv)$" "" name "${name}")
+  string(APPEND name .spv)
+  if(is_header)
+    string(APPEND name .h)
+  endif()
+  set(${result} "${name}" PARENT_SCOPE)
+endfunction()
+
+function(spirv_hone_add_shaders target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" OUTPUT_DIRECTORY "SOURCES;INCLUDE_DIRECTORIES;DEFINES;OPTIONS")
+  if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
+    message(FATAL_ERROR "spirv_hone_add_shaders(${target}) takes SOURCES, and then any of INCLUDE_DIRECTORIES, "
+                        "DEFINES, OPTIONS and OUTPUT_DIRECTORY. Not understood: '${arg_UNPARSED_ARGUMENTS}'")
+  endif()
+  if(NOT arg_OUTPUT_DIRECTORY)
+    set(arg_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  endif()
+  cmake_path(ABSOLUTE_PATH arg_OUTPUT_DIRECTORY BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE)
+  string(REGEX REPLACE "(.)/$" "\\1" folder "${arg_OUTPUT_DIRECTORY}")
+
+  set(step ${target})
+  set(number 0)
+  while(TARGET ${step})
+    math(EXPR number "${number} + 1")
+    set(step ${target}-shaders-${number})
+  endwhile()
+  set(work "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${step}.spirv-hone")
+
+  set(is_header OFF)
+  if(";${arg_OPTIONS};" MATCHES ";--format[=;]c;")
+    set(is_header ON)
+  endif()
+  set(arguments ${arg_OPTIONS} --out-dir "${folder}" --incremental "${work}/record" -MF "${work}/depfile" -MT "${work}/stamp")
+  foreach(include IN LISTS arg_INCLUDE_DIRECTORIES)
+    if(NOT include MATCHES "^\\$<")
+      cmake_path(ABSOLUTE_PATH include NORMALIZE)
+    endif()
+    list(APPEND arguments "$<$<BOOL:${include}>:-I$<JOIN:${include},$<SEMICOLON>-I>>")
+  endforeach()
+  foreach(define IN LISTS arg_DEFINES)
+    if(define MATCHES "^\\$<")
+      list(APPEND arguments "$<$<NOT:$<STREQUAL:${define},>>:-D$<JOIN:${define},$<SEMICOLON>-D>>")
+    else()
+      list(APPEND arguments "-D${define}")
+    endif()
+  endforeach()
+  set(sources "")
+  set(outputs "")
+  set(listing "")
+  foreach(source IN LISTS arg_SOURCES)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    _spirv_hone_output_name("${source}" ${is_header} name)
+    list(APPEND sources "${source}")
+    list(APPEND outputs "${folder}/${name}")
+    string(REPLACE "\"" "\\\"" source "${source}")
+    string(APPEND listing "\"${source}\"\n")
+  endforeach()
+  # Thousands of sources would not fit a command line. The file is rewritten only when the list changes.
+  file(CONFIGURE OUTPUT "${work}/sources" CONTENT "@listing@" @ONLY)
+
+  # An output that is missing must start the step, and one that did not change must keep its time. For Ninja that is a
+  # byproduct. Make has no such thing, but takes a missing file whose rule does nothing as just changed.
+  set(byproducts BYPRODUCTS ${outputs})
+  set(watched "")
+  if(CMAKE_GENERATOR MATCHES "Make")
+    set(byproducts "")
+    set(watched ${outputs})
+    foreach(output IN LISTS outputs)
+      add_custom_command(OUTPUT "${output}" COMMAND "" COMMENT "")
+    endforeach()
+  endif()
+  add_custom_command(
+    OUTPUT "${work}/stamp" ${byproducts}
+    COMMAND spirv-hone::program ${arguments} "@${work}/sources"
+    COMMAND "${CMAKE_COMMAND}" -E touch "${work}/stamp"
+    DEPENDS spirv-hone::program "${work}/sources" ${sources} ${watched}
+    DEPFILE "${work}/depfile"
+    COMMENT "Building the shaders of ${target}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(${step} ALL DEPENDS "${work}/stamp")
+
+  if(NOT step STREQUAL target)
+    add_dependencies(${target} ${step})
+    get_target_property(type ${target} TYPE)
+    if(is_header AND type STREQUAL "INTERFACE_LIBRARY")
+      target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${folder}>")
+    elseif(is_header AND NOT type STREQUAL "UTILITY")
+      target_include_directories(${target} PRIVATE "${folder}")
+    endif()
+  endif()
+  set_property(TARGET ${target} APPEND PROPERTY SPIRV_HONE_OUTPUTS ${outputs})
+endfunction()
+
+cmake_policy(POP)

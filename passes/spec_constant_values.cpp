@@ -1,0 +1,120 @@
+#include "passes/spec_constant_values.h"
+
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+#include "ir/constants.h"
+#include "ir/errors.h"
+#include "passes/evaluate_scalar.h"
+
+namespace hone {
+namespace {
+
+using Bits = std::optional<uint64_t>;
+
+template <class T, class Format>
+std::optional<T> read_all(std::string_view text, Format format) {
+  T number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, format);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+// A number as C writes it, less its sign and any 0x.
+struct Digits {
+  explicit Digits(std::string_view written) : text(written), is_negative(text.starts_with('-')) {
+    if (is_negative || text.starts_with('+')) text.remove_prefix(1);
+    is_hex = text.starts_with("0x") || text.starts_with("0X");
+    if (is_hex) text.remove_prefix(2);
+  }
+  std::string_view text;
+  bool is_negative, is_hex;
+};
+
+Bits parse_integer(Digits digits, uint32_t width, bool is_signed) {
+  const Bits size = read_all<uint64_t>(digits.text, digits.is_hex ? 16 : digits.text.starts_with('0') ? 8 : 10);
+  if (!size) return std::nullopt;
+  if (digits.is_negative) return is_signed && *size <= 1ULL << (width - 1) ? Bits(0 - *size) : std::nullopt;
+  // Hexadecimal gives the bits, the sign among them.
+  return *size <= width_mask(is_signed && !digits.is_hex ? width - 1 : width) ? size : std::nullopt;
+}
+
+Bits parse_float(Digits digits, uint32_t width) {
+  const auto format = digits.is_hex ? std::chars_format::hex : std::chars_format::general;
+  const uint64_t sign = digits.is_negative ? 1ULL << (width - 1) : 0;
+  const std::optional<double> size = read_all<double>(digits.text, format);
+  if (!size || !std::isfinite(*size) || std::signbit(*size)) return std::nullopt;
+  Bits bits = std::bit_cast<uint64_t>(*size);
+  if (width == 32) {
+    const std::optional<float> single = read_all<float>(digits.text, format);  // a double would round twice
+    bits = single ? Bits(std::bit_cast<uint32_t>(*single)) : std::nullopt;
+  } else if (width == 16) {
+    bits = *size < 0x1p-14 ? static_cast<uint64_t>(std::nearbyint(*size * 0x1p24)) : from_real(*size, 16);
+  }
+  return bits ? Bits(*bits | sign) : std::nullopt;
+}
+
+}  // namespace
+
+Bits SpecConstantIndex::Entry::parse(std::string_view text) const {
+  if (kind == OpTypeBool) return text == "true" ? 1 : text == "false" ? 0 : parse_integer(Digits(text), 1, false);
+  if (kind == OpNop || width > 64) return std::nullopt;
+  return kind == OpTypeInt ? parse_integer(Digits(text), width, is_signed) : parse_float(Digits(text), width);
+}
+
+SpecConstantIndex::SpecConstantIndex(const Module& m) {
+  for (const Value v : m.globals) {
+    const auto id = m.decoration(v, DecorationSpecId);
+    if (!id || m.op(v) < OpSpecConstantTrue || m.op(v) > OpSpecConstant) continue;
+    const Type type = m.type(v);
+    entries_.push_back({*id, v, m.annotations.text(m.names(v)), scalar_name(m, type),
+                        type_has(m, type, kHasOddFloat) ? Op{OpNop} : m.op(type), bit_width(m, type),
+                        is_signed(m, type)});
+  }
+  std::ranges::stable_sort(entries_, {}, &Entry::id);
+  by_name_.resize(entries_.size());
+  std::iota(by_name_.begin(), by_name_.end(), 0);
+  std::ranges::stable_sort(by_name_, {}, [&](uint32_t i) { return std::string_view(entries_[i].name); });
+}
+
+std::string SpecConstantIndex::listing() const {
+  std::string listing;
+  for (const Entry& entry : entries_) {
+    listing += (listing.empty() ? "" : ", ") + std::to_string(entry.id) + (entry.name.empty() ? "" : " ") + entry.name +
+               " (" + entry.type_name + ")";
+  }
+  return listing.empty() ? "none" : listing;
+}
+
+void SpecConstantIndex::reject(const std::string& fault) const {
+  throw InputError(fault + "; the module has " + listing());
+}
+
+std::optional<uint32_t> SpecConstantIndex::id_for(std::string_view key) const {
+  if (const Bits id = parse_integer(Digits(key), 32, false)) return static_cast<uint32_t>(*id);
+  const auto named =
+      std::ranges::equal_range(by_name_, key, {}, [&](uint32_t i) { return std::string_view(entries_[i].name); });
+  if (key.empty() || named.empty()) return std::nullopt;
+  if (entries_[named.front()].id != entries_[named.back()].id)
+    reject("several specialization constants are named '" + std::string(key) + "', so give an id");
+  return entries_[named.front()].id;
+}
+
+void SpecConstantIndex::look_up(std::string_view key, std::string_view value, bool must_exist,
+                                std::vector<SpecValue>& found) const {
+  const std::optional<uint32_t> id = id_for(key);
+  const size_t before = found.size();
+  for (const Entry& entry :
+       std::ranges::equal_range(entries_, id, {}, [](const Entry& e) { return std::optional(e.id); })) {
+    const Bits bits = entry.parse(value);
+    if (!bits) {
+      reject("'" + std::string(value) + "' does not fit the " + entry.type_name + " specialization constant " +
+             std::string(key));
+    }
+    found.push_back({entry.constant, *bits});
+  }
+  if (must_exist && found.size() == before) reject("there is no specialization constant '" + std::string(key) + "'");
+}
+
+}  // namespace hone

@@ -1,0 +1,16 @@
+foreach(name frontend text)
+  if(HONE_LIBFUZZER)
+    add_executable(${name}-fuzzer ${name}_fuzzer.cpp)
+    target_link_options(${name}-fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name}-fuzzer OBJECT EXCLUDE_FROM_ALL ${name}_fuzzer.cpp)  # for the linter
+  endif()
+  target_link_libraries(${name}-fuzzer PRIVATE hone_frontend)
+endforeach()
+
+if(TARGET hone_test_device)
+  add_library(hone_trial STATIC random_shader.cpp trial.cpp)
+  target_link_libraries(hone_trial PUBLIC hone_test_device)
+  add_executable(hone-fuzz main.cpp)
+  target_link_libraries(hone-fuzz PRIVATE hone_trial)
+endif()
