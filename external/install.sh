@@ -22,6 +22,7 @@ conda_install() {
   mapfile -t packages < <(listed conda.txt)
   command -v cmake >/dev/null || packages+=(cmake)
   command -v ninja >/dev/null || packages+=(ninja)
+  command -v make >/dev/null || packages+=(make)
   command -v "${CXX:-c++}" >/dev/null || packages+=(gxx)
   if [[ $(cat "$prefix/.installed" 2>/dev/null) != "${packages[*]}" ]]; then
     echo "dev: installing dependencies from conda-forge into external/.env" >&2

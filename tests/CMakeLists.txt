@@ -56,3 +56,14 @@ else()
   message(WARNING "No Vulkan loader and headers: the tests that run shaders are left out")
 endif()
 add_subdirectory(fuzz)
+
+# These build whole projects, with flags of their own that a sanitized library would not link under.
+if(HONE_INSTALL AND NOT HONE_SANITIZE)
+  hone_test(package-tests package_test.cpp)
+  add_dependencies(package-tests hone_shared)
+  target_compile_definitions(package-tests PRIVATE
+    HONE_CMAKE="${CMAKE_COMMAND}" HONE_CPACK="${CMAKE_CPACK_COMMAND}" HONE_BUILD_DIR="${PROJECT_BINARY_DIR}"
+    HONE_DEPENDENCIES="$<TARGET_FILE_DIR:${HONE_SPIRV_TOOLS}>/.."
+    $<$<AND:$<BOOL:${Vulkan_FOUND}>,$<BOOL:${HONE_VULKAN_DRIVER}>>:HONE_VULKAN_DRIVER="${HONE_VULKAN_DRIVER}">)
+  set_property(TEST package-tests PROPERTY COST 100)  # the longest, so it starts first
+endif()

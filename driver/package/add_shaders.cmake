@@ -73,9 +73,12 @@ function(spirv_hone_add_shaders target)
   # byproduct. Make has no such thing, but takes a missing file whose rule does nothing as just changed.
   set(byproducts BYPRODUCTS ${outputs})
   set(watched "")
+  set(forget_old_includes "")
   if(CMAKE_GENERATOR MATCHES "Make")
     set(byproducts "")
     set(watched ${outputs})
+    # CMake adds each new depfile to what it has gathered, so a deleted include would start the step for ever.
+    set(forget_old_includes COMMAND "${CMAKE_COMMAND}" -E rm -f "CMakeFiles/${step}.dir/compiler_depend.internal")
     foreach(output IN LISTS outputs)
       add_custom_command(OUTPUT "${output}" COMMAND "" COMMENT "")
     endforeach()
@@ -83,6 +86,7 @@ function(spirv_hone_add_shaders target)
   add_custom_command(
     OUTPUT "${work}/stamp" ${byproducts}
     COMMAND spirv-hone::program ${arguments} "@${work}/sources"
+    ${forget_old_includes}
     COMMAND "${CMAKE_COMMAND}" -E touch "${work}/stamp"
     DEPENDS spirv-hone::program "${work}/sources" ${sources} ${watched}
     DEPFILE "${work}/depfile"

@@ -1,19 +1,21 @@
 // Compares the default pipeline with `spirv-opt -O` in one process, with validation off for both.
-// Prints a row for each file or folder that it is given.
+// Prints a row for each file or folder that it is given, and then times the parts. Google Benchmark's flags are taken.
+#include <benchmark/benchmark.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <ctime>
 #include <filesystem>
 #include <fstream>
-#include <spirv-tools/optimizer.hpp>
+#include <spirv-hone/hone.hpp>
 
-#include "driver/optimizer.h"
+#include "tests/benchmarks/parts.h"
 
 namespace {
 
 namespace fs = std::filesystem;
-using Binary = std::vector<uint32_t>;
+using hone::bench::Binary;
 
 constexpr int kRounds = 3;
 constexpr double kStalled = 1.0;  // seconds; a module that stalls spirv-opt would flatter the ratio
@@ -36,28 +38,13 @@ double least_seconds(Work&& work) {
   return least;
 }
 
-Binary run_peer(const Binary& input) {
-  spvtools::OptimizerOptions options;
-  options.set_run_validator(false);
-  spvtools::Optimizer optimizer(SPV_ENV_UNIVERSAL_1_6);
-  optimizer.SetMessageConsumer([](auto, auto, const auto&, auto) {});
-  Binary output;
-  return optimizer.RegisterPerformancePasses().Run(input.data(), input.size(), &output, options) ? output : input;
+double log_ratio(uint64_t ours, uint64_t theirs) {
+  return std::log(static_cast<double>(std::max<uint64_t>(ours, 1)) /
+                  static_cast<double>(std::max<uint64_t>(theirs, 1)));
 }
 
-// Instructions in functions, and bytes, without names, lines and source text.
-std::pair<double, double> size_of(const Binary& words) {
-  std::pair<double, double> size{0, 20};
-  for (size_t at = 5; at < words.size(); at += words[at] >> 16U) {
-    const uint32_t op = words[at] & 0xFFFFU;
-    if (op <= 8 || op == 317 || op == 330) continue;
-    size.first += size.first > 0 || op == 54 ? 1 : 0;
-    size.second += 4 * (words[at] >> 16U);
-  }
-  return {std::max(size.first, 1.0), size.second};
-}
-
-bool compare(const fs::path& path) {
+// Adds the modules that do not stall spirv-opt to `typical`.
+bool compare(const fs::path& path, std::vector<Binary>& typical) {
   std::vector<fs::path> files;
   if (!fs::is_directory(path)) files.push_back(path);
   for (const auto& entry :
@@ -79,13 +66,15 @@ bool compare(const fs::path& path) {
       return false;
     }
     Binary peer;
-    const double seconds = least_seconds([&] { peer = run_peer(input); });
+    const double seconds = least_seconds([&] { peer = hone::bench::run_peer(input); });
     if (seconds < kStalled) {
+      typical.push_back(input);
       peer_seconds += seconds;
       our_seconds += least_seconds([&] { hone::optimize(input, unchecked); });
     }
-    log_instructions += std::log(size_of(ours.words).first / size_of(peer).first);
-    log_bytes += std::log(size_of(ours.words).second / size_of(peer).second);
+    log_instructions +=
+        log_ratio(hone::measure(ours.words, false).instructions, hone::measure(peer, false).instructions);
+    log_bytes += log_ratio(hone::measure(ours.words, false).bytes, hone::measure(peer, false).bytes);
   }
   const auto count = static_cast<double>(files.size());
   std::printf("%7zu %12.3f %6.3f %8.1fx  %s\n", files.size(), std::exp(log_instructions / count),
@@ -96,9 +85,13 @@ bool compare(const fs::path& path) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
   std::printf("modules instructions  bytes    faster\n");
   try {
-    return std::all_of(argv + 1, argv + argc, [](const char* path) { return compare(path); }) ? 0 : 1;
+    std::vector<Binary> typical;
+    if (!std::all_of(argv + 1, argv + argc, [&](const char* path) { return compare(path, typical); })) return 1;
+    std::fflush(stdout);
+    hone::bench::time_parts(typical);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

@@ -55,7 +55,7 @@ const std::vector<TypeRow>& type_rows() {
         "$r.value",
         "$r[#].value",
         "$c.count",
-        "CHOICE",
+        "choice",
         "uint(max(int($u), int($u)))",
         "uint(int($u) / 4)",
         "($u & 0xFFu)",
@@ -169,6 +169,7 @@ layout(binding = 1) readonly buffer Inputs { uint inputs[]; };
 const uint TABLE[3] = uint[3](11u, 22u, 33u);
 shared uint scratch[3];
 uint hash = 1u;
+uint choice = CHOICE;  // glslang makes invalid code of some expressions on the constant itself
 // lavapipe loads from a uniform address even where no invocation runs. An atomic's result is never uniform to it.
 uint64_t address = pushed + atomicAdd(results[15], 0u);
 )";
