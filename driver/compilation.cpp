@@ -19,11 +19,12 @@ namespace {
 
 constexpr size_t kMostWords = size_t{1} << 28U;
 
-// glslang's HLSL front end breaks two rules that the validator has no relaxation for: the counter that goes with a
-// buffer parameter has no layout, and InterpolateAt* points at a copy of the input.
+// glslang's HLSL front end breaks rules that the validator has no relaxation for: the counter that goes with a buffer
+// parameter has no layout, InterpolateAt* is given a copy of the input, and gather offsets are not yet folded.
 bool is_mended_by_legalizing(const std::string& fault) {
-  return fault.find("must be explicitly laid out") != std::string::npos ||
-         fault.find("expected Interpolant storage class to be Input") != std::string::npos;
+  constexpr std::array kSigns = {"must be explicitly laid out", "expected Interpolant storage class to be Input",
+                                 "to be a const object"};
+  return std::ranges::any_of(kSigns, [&](const char* sign) { return fault.find(sign) != std::string::npos; });
 }
 
 // Lifting comes first because it finds at once what is past a limit, where the validator might take minutes or

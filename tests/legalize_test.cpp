@@ -46,6 +46,7 @@ TEST_F(Legalizing, FindsTheResourceBehindEachUse) {
       {"Material m[2] = {make(night), make(night)}; float4 sum = 0; for (int i = 0; i < 2; i++) sum += shade(m[i], "
        "uv); return sum;",
        "%night"},
+      {"int2 o = int2(1, 0); return night.GatherRed(smooth, uv, o, o, -o, o);", "%night"},
       {"Texture2D copy[2] = layers; return copy[int(uv.x)].Sample(smooth, uv);", "%layers"}};
   for (const auto& [body, resource] : rows) {
     compile_body(body);

@@ -92,6 +92,10 @@ TEST_F(Sources, ReportErrorsAsCompilersDo) {
   EXPECT_EQ(count(hone("a.frag -o a.spv").err, "bad.h:1: error: '#include' : includes are nested too deeply"), 1U);
   fs::remove(folder / "bad.h");
   EXPECT_TRUE(hone("a.frag -o a.spv").err.starts_with("a.frag:2: error: '#include' : no such file"));
+  std::string endless = "result";
+  for (int i = 0; i < 100000; ++i) endless += "+result";
+  put("a.frag", fragment(endless));
+  expect_refusal("c.frag a.frag --out-dir out -j2", "a.frag: glslang crashed");
   put("a.frag", std::string("\xFF\xFE#\0v\0", 6));
   expect_refusal("a.frag -o a.spv", "a.frag: is UTF-16 text");
 }

@@ -1,6 +1,39 @@
 #include "driver/cli/platform.h"
 
+#include <csignal>
+#include <cstdlib>
+#include <vector>
+
 #include "driver/cli/user_error.h"
+
+namespace hone::cli {
+namespace {
+
+thread_local const LastWords* last_words = nullptr;
+
+void write_to_error_stream(const std::string& text);
+void catch_crashes(void (*handler)(int));
+
+void on_crash(int signal) {
+  if (last_words == nullptr) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+    return;
+  }
+  write_to_error_stream(last_words->line);
+  std::_Exit(last_words->status);
+}
+
+}  // namespace
+
+LastWords::LastWords(std::string line, int status) : line(std::move(line)), status(status) {
+  last_words = this;
+  catch_crashes(on_crash);
+}
+
+LastWords::~LastWords() { last_words = nullptr; }
+
+}  // namespace hone::cli
 
 #ifdef _WIN32
 #include <fcntl.h>
@@ -8,6 +41,16 @@
 #include <windows.h>
 
 namespace hone::cli {
+
+namespace {
+
+void write_to_error_stream(const std::string& text) { _write(2, text.data(), static_cast<unsigned>(text.size())); }
+
+void catch_crashes(void (*handler)(int)) {
+  for (const int signal : {SIGSEGV, SIGABRT}) std::signal(signal, handler);
+}
+
+}  // namespace
 
 void prepare_streams() {
   _setmode(_fileno(stdin), _O_BINARY);
@@ -28,8 +71,6 @@ void* load_symbol(const std::string& module, const char* name) {
 #else
 #include <dlfcn.h>
 #include <unistd.h>
-
-#include <csignal>
 #ifdef __linux__
 #include <sys/prctl.h>
 
@@ -38,6 +79,35 @@ void* load_symbol(const std::string& module, const char* name) {
 #endif
 
 namespace hone::cli {
+
+namespace {
+
+void write_to_error_stream(const std::string& text) {
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
+}
+
+struct SpareStack {
+  SpareStack() {
+    stack_t spare{};
+    spare.ss_sp = memory.data();
+    spare.ss_size = memory.size();
+    sigaltstack(&spare, &earlier);
+  }
+  ~SpareStack() { sigaltstack(&earlier, nullptr); }
+
+  std::vector<char> memory = std::vector<char>(size_t{1} << 17U);
+  stack_t earlier{};
+};
+
+void catch_crashes(void (*handler)(int)) {
+  thread_local const SpareStack kSpare;
+  struct sigaction action {};
+  action.sa_handler = handler;
+  action.sa_flags = SA_ONSTACK;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT}) sigaction(signal, &action, nullptr);
+}
+
+}  // namespace
 
 void prepare_streams() {
   std::signal(SIGPIPE, SIG_IGN);

@@ -11,4 +11,16 @@ bool is_terminal(std::FILE* stream);
 /// Loads a module from where the program's libraries are. Throws UserError.
 void* load_symbol(const std::string& module, const char* name);
 
+/// While it lives, a crash on this thread, even for lack of stack, prints `line` and ends the process with `status`.
+class LastWords {
+ public:
+  LastWords(std::string line, int status);
+  LastWords(const LastWords&) = delete;
+  LastWords& operator=(const LastWords&) = delete;
+  ~LastWords();
+
+  const std::string line;
+  const int status;
+};
+
 }  // namespace hone::cli

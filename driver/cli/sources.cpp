@@ -52,6 +52,9 @@ void translate(const Job& job, const glsl::Settings& settings, Loaded& loaded) {
     loaded.words = assemble(display_name(job), text, settings.target_env);
     return;
   }
+  // In a batch of thousands, nothing else would tell which source it was.
+  const LastWords last_words(
+      "spirv-hone: " + display_name(job) + ": glslang crashed on this source; it may nest too deeply\n", 1);
   glsl::Compiled compiled = glsl_compiler()({display_name(job), std::move(text), job.stage}, settings, read_include);
   if (compiled.words.empty()) throw SourceError(compiled.messages);
   loaded.words = std::move(compiled.words);
