@@ -13,6 +13,7 @@
 #include "passes/memory_report.h"
 #include "passes/pipeline.h"
 #include "passes/specialize.h"
+#include "passes/strip_information.h"
 
 namespace hone {
 namespace {
@@ -114,7 +115,19 @@ void Compilation::rewrite_binary(const std::function<void(std::vector<uint32_t>&
 }
 
 void Compilation::specialize(std::span<const SpecValue> values) {
-  if (hone::specialize(*m_, values)) lift_again();
+  if (hone::specialize(*m_, values)) lift_with_new_types();
+}
+
+// An array that is built from a fixed number of parts is sound at one length only, and no pass could take another.
+void Compilation::lift_with_new_types() {
+  std::vector<uint32_t> baked;
+  try {
+    rewrite_binary([&](const std::vector<uint32_t>& words) { baked = words; });
+    validate_ir(*m_);
+  } catch (const std::runtime_error&) {
+    require_valid_constants(baked, options_);
+    throw;
+  }
 }
 
 PassOptions Compilation::pass_options() {
@@ -144,6 +157,11 @@ void Compilation::legalize(bool must_succeed) {
   lift_again();
 }
 
+void Compilation::strip_debug() {
+  state_.strips_at_end = options_.list_variables_in_memory;
+  if (!state_.strips_at_end) hone::strip_debug(*m_);
+}
+
 void Compilation::run(std::string_view step) {
   const StepRequest request(step);
   const Step* found = find_step(request.name);
@@ -160,6 +178,7 @@ Result Compilation::finish() {
     for (VariableInMemory& v : find_variables_in_memory(*m_))
       result.variables_in_memory.push_back({std::move(v.name), std::move(v.reason), std::move(v.file), v.line});
   }
+  if (state_.strips_at_end) hone::strip_debug(*m_);
   result.words = lower(*m_, {.use_copy_memory = state_.has_favored_size});
   m_.reset();  // the validator needs the memory next
   if (result.words[3] > options_.max_id_bound) {

@@ -37,10 +37,14 @@ class Compilation {
   void run_pipeline(bool favor_size);
   /// With `must_succeed`, what cannot be resolved is an error, and the output must be valid for Vulkan.
   void legalize(bool must_succeed);
+  /// If variables are to be listed, that needs names and lines, and this waits until they have been.
+  void strip_debug();
   void set_canonical_ids(bool on) { state_.has_canonical_ids = on; }
   /// Writes the module, lets `change` at the words, and lifts those.
   void rewrite_binary(const std::function<void(std::vector<uint32_t>&)>& change, bool handles_are_values = false);
   void lift_again(bool handles_are_values = false) { rewrite_binary({}, handles_are_values); }
+  /// The same after specialization constants have changed types, which may have made the module invalid.
+  void lift_with_new_types();
   /// From now on, descriptors and vertex inputs stay although unused.
   void keep_what_the_application_supplies();
 
@@ -53,7 +57,7 @@ class Compilation {
     Size before;
     PassTallies tallies{};
     bool may_favor_size = true, has_favored_size = false;
-    bool has_canonical_ids = false, is_legalized = false, is_linked = false;
+    bool strips_at_end = false, has_canonical_ids = false, is_legalized = false, is_linked = false;
   } state_;
 };
 

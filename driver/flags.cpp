@@ -25,7 +25,6 @@ constexpr Mapping kMappings[] = {
     {"copy-propagate-arrays", "split-var-copies,forward-loads,lower-var-copies"},
     {"eliminate-dead-branches", kSimplifyCfg},
     {"eliminate-dead-code-aggressive", "remove-dead-code,remove-dead-globals"},
-    {"eliminate-dead-const", kDoneInWriting},
     {"eliminate-dead-inserts", "remove-dead-components"},
     {"eliminate-insert-extract", kSimplify},
     {"eliminate-local-multi-store", kPromote},

@@ -33,8 +33,7 @@ void check_constants(const Start& start, const std::vector<std::string>& steps, 
   for (const std::string& step : steps) {
     if (sets_constants(step)) baked.run(step);
   }
-  const std::string fault = validate_spirv(baked.finish().words, options);
-  if (!fault.empty()) throw InputError("with these specialization constants, the module is invalid: " + fault);
+  require_valid_constants(baked.finish().words, options);
 }
 
 Result transform(const Start& start, const Options& options, bool specializes) {

@@ -74,4 +74,9 @@ void require_valid(std::span<const uint32_t> words, const Options& options) {
   if (!fault.empty()) throw InputError("invalid SPIR-V: " + fault);
 }
 
+void require_valid_constants(std::span<const uint32_t> words, const Options& options) {
+  const std::string fault = validate_spirv(words, options);
+  if (!fault.empty()) throw InputError("with these specialization constants, the module is invalid: " + fault);
+}
+
 }  // namespace hone

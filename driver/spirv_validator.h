@@ -14,5 +14,7 @@ bool is_valid_spirv(std::span<const uint32_t> words, const Options& options);
 std::string validate_spirv(std::span<const uint32_t> words, const Options& options);
 /// Throws that as InputError.
 void require_valid(std::span<const uint32_t> words, const Options& options);
+/// The same for a module that was valid until its specialization constants were given values.
+void require_valid_constants(std::span<const uint32_t> words, const Options& options);
 
 }  // namespace hone

@@ -29,7 +29,7 @@ void on_module(Compilation& c, Text /*argument*/) {
 
 template <bool (*kBake)(Module&)>
 void bake(Compilation& c, Text /*argument*/) {
-  if (kBake(c.module())) c.lift_again();
+  if (kBake(c.module())) c.lift_with_new_types();
 }
 
 std::string check_default_values(Argument pairs) {
@@ -65,10 +65,11 @@ void merge_all_returns(Module& m) {
 }
 
 constexpr Step kSteps[] = {
-    {"O", [](Compilation& c, Text) { c.run_pipeline(false); }, true},
+    {"O", [](Compilation& c, Text) { c.run_pipeline(c.options().favor_size); }, true},
     {"Os", [](Compilation& c, Text) { c.run_pipeline(true); }, true},
     {"canonicalize-ids", [](Compilation& c, Text) { c.set_canonical_ids(true); }},
     {"compact-ids", [](Compilation& c, Text) { c.set_canonical_ids(false); }},
+    {"eliminate-dead-const", on_module<remove_unused_spec_constants>, true},
     {"eliminate-dead-functions", on_module<remove_dead_functions>, true},
     {"eliminate-dead-variables", on_module<remove_unreferenced_variables>, true},
     {"fold-spec-const-op-composite", bake<fold_spec_constants>},
@@ -79,7 +80,7 @@ constexpr Step kSteps[] = {
     {"scalar-replacement", replace_aggregates, true,
      [](Argument limit) -> std::string { return !limit || parse_count(*limit) ? "" : "takes a number"; }},
     {"set-spec-const-default-value", set_defaults, false, check_default_values},
-    {"strip-debug", on_module<strip_debug>},
+    {"strip-debug", [](Compilation& c, Text) { c.strip_debug(); }},
     {"strip-nonsemantic",
      [](Compilation& c, Text) {
        strip_nonsemantic(c.module());

@@ -1,11 +1,11 @@
 // The validator knows from the grammar what each opcode and operand needs, so it has the last word on every removal.
-// The survey here spares it the plain cases, and covers what it does not check or checks only for Vulkan.
+// The survey here spares it the plain cases, and covers what it does not check, checks only for Vulkan, or would let
+// pass because another capability implies it.
 #include "driver/trim_capabilities.h"
 
 #include <set>
 
 #include "driver/spirv_validator.h"
-#include "driver/steps.h"
 #include "frontend/lift.h"
 #include "ir/types.h"
 
@@ -15,45 +15,51 @@ namespace {
 // Newer than the oldest SPIRV-Headers that the project builds with.
 constexpr uint32_t kCapabilityQuadControl = 5087;
 
-struct Candidate {
-  uint32_t capability;
-  std::string_view extensions = {};
-};
+// Each before any that it implies.
+constexpr uint32_t kCandidates[] = {CapabilityComputeDerivativeGroupLinearNV,
+                                    CapabilityComputeDerivativeGroupQuadsNV,
+                                    CapabilityFragmentShaderPixelInterlockEXT,
+                                    CapabilityFragmentShaderSampleInterlockEXT,
+                                    CapabilityFragmentShaderShadingRateInterlockEXT,
+                                    CapabilityGeometry,
+                                    CapabilityGroupNonUniformPartitionedNV,
+                                    CapabilityGroupNonUniformClustered,
+                                    CapabilityGroupNonUniformArithmetic,
+                                    CapabilityGroupNonUniformVote,
+                                    kCapabilityQuadControl,
+                                    CapabilityGroupNonUniform,
+                                    CapabilityGroups,
+                                    CapabilityImageMSArray,
+                                    CapabilityInterpolationFunction,
+                                    CapabilityMinLod,
+                                    CapabilityPhysicalStorageBufferAddresses,
+                                    CapabilityRayTraversalPrimitiveCullingKHR,
+                                    CapabilityRayQueryKHR,
+                                    CapabilityRayTracingKHR,
+                                    CapabilityShaderClockKHR,
+                                    CapabilityStorageImageReadWithoutFormat,
+                                    CapabilityStorageImageWriteWithoutFormat,
+                                    CapabilityStorageInputOutput16,
+                                    CapabilityStoragePushConstant16,
+                                    CapabilityUniformAndStorageBuffer16BitAccess,
+                                    CapabilityStorageBuffer16BitAccess,
+                                    CapabilityFloat16,
+                                    CapabilityFloat64,
+                                    CapabilityInt16,
+                                    CapabilityInt64,
+                                    CapabilityVulkanMemoryModelDeviceScope};
 
-constexpr Candidate kCandidates[] = {
-    {CapabilityComputeDerivativeGroupLinearNV, "SPV_NV_compute_shader_derivatives SPV_KHR_compute_shader_derivatives"},
-    {CapabilityComputeDerivativeGroupQuadsNV, "SPV_NV_compute_shader_derivatives SPV_KHR_compute_shader_derivatives"},
-    {CapabilityFragmentShaderPixelInterlockEXT, "SPV_EXT_fragment_shader_interlock"},
-    {CapabilityFragmentShaderSampleInterlockEXT, "SPV_EXT_fragment_shader_interlock"},
-    {CapabilityFragmentShaderShadingRateInterlockEXT, "SPV_EXT_fragment_shader_interlock"},
-    {CapabilityGeometry},
-    {CapabilityGroupNonUniformPartitionedNV, "SPV_NV_shader_subgroup_partitioned"},
-    {CapabilityGroupNonUniformClustered},
-    {CapabilityGroupNonUniformArithmetic},
-    {CapabilityGroupNonUniformVote},
-    {kCapabilityQuadControl, "SPV_KHR_quad_control"},
-    {CapabilityGroupNonUniform},
-    {CapabilityGroups},
-    {CapabilityImageMSArray},
-    {CapabilityInterpolationFunction},
-    {CapabilityMinLod},
-    {CapabilityPhysicalStorageBufferAddresses, "SPV_EXT_physical_storage_buffer SPV_KHR_physical_storage_buffer"},
-    {CapabilityRayTraversalPrimitiveCullingKHR},
-    {CapabilityRayQueryKHR, "SPV_KHR_ray_query"},
-    {CapabilityRayTracingKHR, "SPV_KHR_ray_tracing"},
-    {CapabilityShaderClockKHR, "SPV_KHR_shader_clock"},
-    {CapabilityStorageImageReadWithoutFormat},
-    {CapabilityStorageImageWriteWithoutFormat},
-    {CapabilityStorageInputOutput16, "SPV_KHR_16bit_storage"},
-    {CapabilityStoragePushConstant16, "SPV_KHR_16bit_storage"},
-    {CapabilityUniformAndStorageBuffer16BitAccess, "SPV_KHR_16bit_storage"},
-    {CapabilityStorageBuffer16BitAccess, "SPV_KHR_16bit_storage"},
-    {CapabilityFloat16},
-    {CapabilityFloat64},
-    {CapabilityInt16},
-    {CapabilityInt64},
-    {CapabilityVulkanMemoryModelDeviceScope},
-};
+constexpr std::string_view kExtensions[] = {"SPV_EXT_fragment_shader_interlock",
+                                            "SPV_EXT_physical_storage_buffer",
+                                            "SPV_KHR_16bit_storage",
+                                            "SPV_KHR_compute_shader_derivatives",
+                                            "SPV_KHR_physical_storage_buffer",
+                                            "SPV_KHR_quad_control",
+                                            "SPV_KHR_ray_query",
+                                            "SPV_KHR_ray_tracing",
+                                            "SPV_KHR_shader_clock",
+                                            "SPV_NV_compute_shader_derivatives",
+                                            "SPV_NV_shader_subgroup_partitioned"};
 
 class Survey {
  public:
@@ -62,6 +68,11 @@ class Survey {
       if (is_type(m, {i})) note_type(Type({i}));
     }
     for (uint32_t i = 1; i < m.node_count(); ++i) note_use({i});
+    for (const EntryPoint& entry : m.entry_points) {
+      if (entry.model == ExecutionModelGeometry) needed.insert(CapabilityGeometry);
+      if (entry.model >= ExecutionModelRayGenerationKHR && entry.model <= ExecutionModelCallableKHR)
+        needed.insert(CapabilityRayTracingKHR);
+    }
   }
 
   std::set<uint32_t> needed;
@@ -108,6 +119,7 @@ class Survey {
                     : operation == GroupOperationClusteredReduce ? CapabilityGroupNonUniformClustered
                                                                  : CapabilityGroupNonUniformPartitionedNV);
     }
+    if (op == OpTypeRayQueryKHR) needed.insert(CapabilityRayQueryKHR);
     // Ray flags are values, which may be computed.
     if (op == OpTypeAccelerationStructureKHR) needed.insert(CapabilityRayTraversalPrimitiveCullingKHR);
   }
@@ -147,21 +159,14 @@ void remove_if_valid(std::vector<uint32_t>& words, const Options& options, Op op
 
 void trim_capabilities(std::vector<uint32_t>& words, const Options& options) {
   if (declares(words, CapabilityLinkage)) return;
+  require_valid(words, options);  // or nothing could be confirmed
   const std::set<uint32_t> needed = Survey(*lift(words, {.max_id_bound = kNone})).needed;
-  for (const Candidate& candidate : kCandidates) {
-    if (needed.contains(candidate.capability)) continue;
-    remove_if_valid(words, options, OpCapability, [&](Words operands) { return operands[0] == candidate.capability; });
+  for (const uint32_t candidate : kCandidates) {
+    if (needed.contains(candidate)) continue;
+    remove_if_valid(words, options, OpCapability, [&](Words operands) { return operands[0] == candidate; });
   }
-  remove_if_valid(words, options, OpExtension, [&](Words operands) {
-    const std::string name = decode_string(operands);
-    bool is_known = false;
-    for (const Candidate& candidate : kCandidates) {
-      if (std::ranges::count(split(candidate.extensions, " "), name) == 0) continue;
-      if (declares(words, candidate.capability)) return false;
-      is_known = true;
-    }
-    return is_known;
-  });
+  remove_if_valid(words, options, OpExtension,
+                  [&](Words operands) { return std::ranges::count(kExtensions, decode_string(operands)) != 0; });
 }
 
 }  // namespace hone

@@ -86,8 +86,7 @@ enum NodeFlag : uint16_t {
   kPartlyPromoted = 1U << 6U,  // a variable whose aggregate accesses have been expanded once already
   kSettled =
       1U << 7U,  // simplify() found nothing to fold; any edit of it, or an operand coming down to one use, clears this
-  kKeptDeclared = 1U << 8U,     // a global that stays although unused
-  kKeptInInterface = 1U << 9U,  // the same, and it stays in the entry points' lists
+  kKept = 1U << 8U,  // a global that stays although unused
 };
 
 /// The kinds of instruction that were made, erased or given other operands.

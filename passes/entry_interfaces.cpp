@@ -7,21 +7,21 @@ namespace hone {
 
 void keep_bindings(Module& m) {
   for (const Value v : m.globals) {
-    if (m.decoration(v, DecorationBinding) || m.decoration(v, DecorationDescriptorSet)) m.set_flag(v, kKeptDeclared);
+    if (m.decoration(v, DecorationBinding) || m.decoration(v, DecorationDescriptorSet)) m.set_flag(v, kKept);
   }
 }
 
 void keep_interface(Module& m) {
   for (const EntryPoint& entry : m.entry_points) {
     for (const Value v : entry.interface) {
-      if (!is_private(m, v)) m.set_flag(v, kKeptInInterface);
+      if (!is_private(m, v)) m.set_flag(v, kKept);
     }
   }
 }
 
 void keep_spec_constants(Module& m) {
   for (const Value v : m.globals) {
-    if (m.decoration(v, DecorationSpecId)) m.set_flag(v, kKeptDeclared);
+    if (m.decoration(v, DecorationSpecId)) m.set_flag(v, kKept);
   }
 }
 
@@ -31,7 +31,7 @@ void keep_pipeline_inputs(Module& m) {
     if (m.op(v) != OpVariable) continue;
     const bool is_attribute = is_vertex && storage_of(m, v) == StorageClassInput && m.decoration(v, DecorationLocation);
     if (is_attribute || storage_of(m, v) == StorageClassPushConstant || m.decoration(v, DecorationBinding))
-      m.set_flag(v, kKeptInInterface);
+      m.set_flag(v, kKept);
   }
 }
 

@@ -6,7 +6,7 @@ namespace hone {
 
 // Each of these marks globals so that no pass removes them.
 
-/// Variables that have a descriptor set or binding. One that is unused still leaves the entry points' lists.
+/// Variables that have a descriptor set or binding.
 void keep_bindings(Module& m);
 /// What the entry points list, but for Private variables.
 void keep_interface(Module& m);

@@ -10,6 +10,10 @@
 namespace hone {
 namespace {
 
+// Stands for "where this image lies" between detach_texel_pointers() and name_resources_directly(). Shaders never have
+// this cast, and passes take it for plain arithmetic.
+constexpr Op kOpPlaceOfImage = OpGenericCastToPtr;
+
 template <class Rewrite>
 Changes rewrite_each(Module& m, Func fn, Rewrite&& rewrite) {
   Changes changes = 0;
@@ -142,12 +146,25 @@ SmallVector<Value> resources_behind(const Module& m, Value choice) {
   return sources;
 }
 
+Changes detach_texel_pointers(Module& m, Func fn) {
+  return rewrite_each(m, fn, [&](Value inst) {
+    if (m.op(inst) != OpImageTexelPointer || !is_own_memory(m, m.operand(inst, 0))) return false;
+    Builder b(m, inst);
+    const Value image = b.load(m.operand(inst, 0));
+    m.set_operand(inst, 0,
+                  b.emit(kOpPlaceOfImage, pointer_type(m, StorageClassUniformConstant, m.type(image)), {image}));
+    return true;
+  });
+}
+
 Changes name_resources_directly(Module& m, Func fn) {
   return rewrite_each(m, fn, [&](Value inst) {
     if (!m.type(inst) || !type_has(m, m.type(inst), kHasHandle)) return false;
     if (m.op(inst) == OpPhi || m.op(inst) == OpSelect) return resolve_choice(m, inst);
-    const Value pointer = m.op(inst) == OpCompositeExtract ? place_of(m, inst, inst) : Value{};
-    if (pointer) replace_and_clean(m, inst, Builder(m, inst).load(pointer));
+    const bool wants_place = m.op(inst) == kOpPlaceOfImage;
+    if (!wants_place && m.op(inst) != OpCompositeExtract) return false;
+    const Value pointer = place_of(m, wants_place ? m.operand(inst, 0) : inst, inst);
+    if (pointer) replace_and_clean(m, inst, wants_place ? pointer : Builder(m, inst).load(pointer));
     return static_cast<bool>(pointer);
   });
 }
@@ -183,9 +200,16 @@ Changes merge_interlocks(Module& m, Func fn) {
   return marks.size();
 }
 
-void flatten_resource_arrays(Module& m) {
+void mend_descriptors(Module& m) {
   for (const Value v : m.globals) {
     if (m.op(v) != OpVariable || !m.decoration(v, DecorationBinding)) continue;
+    const Type block = strip_arrays(m, pointee_of(m, v));
+    if (is_block(m, block) && m.operand_count(block) == 1 && !m.decoration(block, DecorationOffset, 0)) {
+      WordBuffer marks;
+      marks.append(m.annotations.of(m.decorations(block)).words);
+      append_annotation(marks, OpMemberDecorate, WordBuffer{0, DecorationOffset, 0});
+      m.set_decorations(block, m.annotations.intern(marks));
+    }
     while (flatten_outer_levels(m, v)) {
     }
   }

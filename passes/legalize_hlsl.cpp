@@ -21,6 +21,10 @@ bool holds_handle(const Module& m, Value variable) {
   return m.op(variable) == OpVariable && is_own_memory(m, variable) && type_has(m, pointee_of(m, variable), kHasHandle);
 }
 
+bool is_choice_of_handles(const Module& m, Value inst) {
+  return (m.op(inst) == OpPhi || m.op(inst) == OpSelect) && type_has(m, m.type(inst), kHasHandle);
+}
+
 bool is_mismatched(const Module& m, Value call) {
   const std::vector<Value>& parameters = m.body(callee_of(m, call)).parameters;
   for (uint32_t i = 0; i < parameters.size() && i + 1 < m.operand_count(call); ++i) {
@@ -52,12 +56,13 @@ void allow_inlining(Module& m) {
   }
 }
 
-// A loop that walks an array of resources must be unrolled, whether or not it asks to be.
+// A loop that picks among resources must be unrolled, whether or not it asks to be.
 void ask_for_unrolling(Module& m, Func fn) {
   const Cfg& cfg = cfg_of(m, fn);
   for (const Block block : cfg.blocks()) {
     for (const Value inst : m.insts(block)) {
-      if (m.op(inst) != OpDerefArray || step_index(m, inst) || !holds_handle(m, root_of(m, inst))) continue;
+      const bool indexes = m.op(inst) == OpDerefArray && !step_index(m, inst) && holds_handle(m, root_of(m, inst));
+      if (!indexes && !is_choice_of_handles(m, inst)) continue;
       for (Block loop = is_loop_header(m, block) ? block : cfg.loop(block); loop; loop = cfg.loop(loop))
         m.set_literal(loop, 2, (control_of(m, loop) & ~LoopControlDontUnrollMask) | LoopControlUnrollMask);
     }
@@ -105,7 +110,8 @@ std::string quoted_name(const Module& m, Value v) {
 
 [[noreturn]] void reject_variable(const Module& m, Value variable) {
   reject(m, m.first_user(variable),
-         quoted_name(m, variable) + " holds a texture, sampler or buffer, and which one is known only at run time");
+         quoted_name(m, variable) +
+             " holds a texture, sampler or buffer, and is indexed or used in a way that does not show which");
 }
 
 void check_value(const Module& m, Value inst) {
@@ -113,7 +119,7 @@ void check_value(const Module& m, Value inst) {
     if (is_undef(m, operand) && type_has(m, m.type(operand), kHasHandle) && m.op(inst) != OpPhi)
       reject(m, inst, "Op" + std::string(op_name(m.op(inst))) + " uses a texture, sampler or buffer that is never set");
   });
-  if ((m.op(inst) != OpPhi && m.op(inst) != OpSelect) || !type_has(m, m.type(inst), kHasHandle)) return;
+  if (!is_choice_of_handles(m, inst)) return;
   if (is_pointer(m, m.type(inst)) && m.features.physical_pointers) return;  // the validator knows which may be chosen
   std::string names;
   for (const Value source : resources_behind(m, inst)) {
@@ -139,11 +145,12 @@ void legalize_hlsl(PassRunner& runner) {
     if (m.is_defined(fn)) runner.run(InlineCalls, fn);
   }
   fix_everywhere(m, retype_pointers);
+  fix_everywhere(m, detach_texel_pointers);
   for (int round = 0; round < kMostRounds && (promote_and_fold(runner) || resolve_the_rest(runner)); ++round) {
   }
   fix_everywhere(m, interpolate_inputs_in_place);
   fix_everywhere(m, merge_interlocks);
-  flatten_resource_arrays(m);
+  mend_descriptors(m);
   runner.run_everywhere(RemoveDeadCode);
   runner.run(RemoveDeadGlobals);
 }

@@ -5,6 +5,7 @@
 #include "ir/builder.h"
 #include "ir/effects.h"
 #include "ir/errors.h"
+#include "passes/interface_layout.h"
 #include "passes/split_per_member_structs.h"
 #include "passes/stage_ports.h"
 
@@ -21,9 +22,7 @@ bool may_overlap(const Port& a, const Port& b) {
   });
 }
 
-bool is_kept(const Module& m, Value variable) {
-  return m.has_flag(variable, kKeptInInterface) || is_captured(m, variable);
-}
+bool is_kept(const Module& m, Value variable) { return m.has_flag(variable, kKept) || is_captured(m, variable); }
 
 void split_blocks(Module& m, const std::vector<Port>& ports, const std::vector<Port>& staying) {
   for (const Port& port : ports) {
@@ -31,6 +30,16 @@ void split_blocks(Module& m, const std::vector<Port>& ports, const std::vector<P
         std::ranges::none_of(staying, [&](const Port& other) { return may_overlap(port, other); }))
       split_block_variable(m, port.variable);
   }
+}
+
+// What must agree between the two sides of a slot. Sizes need not: a stage may read less than it is given.
+std::string describe(const Module& m, const Port& port, Slot slot) {
+  const char* holder = is_matrix(m, port.type)   ? " in a matrix"
+                       : is_array(m, port.type)  ? " in an array"
+                       : is_struct(m, port.type) ? " in a struct"
+                                                 : "";
+  return (is_marked(m, port.variable, DecorationPerPrimitiveEXT) ? "per-primitive " : "") + scalar_name(m, slot.type) +
+         holder;
 }
 
 uint32_t scalar_count(const Module& m, Type type) {
@@ -165,18 +174,17 @@ void open_blocks(Module& producer, Module& consumer) {
 }
 
 void check_interface(const Module& producer, const Module& consumer, const std::string& producer_name) {
-  std::unordered_map<uint32_t, Type> written;
+  std::unordered_map<uint32_t, std::string> written;
   uint32_t first_unknown = kNone;
   for (const Port& port : find_ports(producer, StorageClassOutput)) {
     if (port.slots.empty()) first_unknown = std::min(first_unknown, port.first_location);
-    for (const Slot slot : port.slots) written[slot.place] = slot.type;
+    for (const Slot slot : port.slots) written[slot.place] = describe(producer, port, slot);
   }
   for (const Port& port : find_ports(consumer, StorageClassInput)) {
     for (const Slot slot : port.slots) {
       if (!consumer.has_uses(port.variable) || slot.location() >= first_unknown) continue;
-      const auto found = written.find(slot.place);
-      const std::string wanted = scalar_name(consumer, slot.type);
-      const std::string given = found == written.end() ? "nothing" : scalar_name(producer, found->second);
+      const std::string wanted = describe(consumer, port, slot);
+      const std::string& given = written.try_emplace(slot.place, "nothing").first->second;
       if (given == wanted) continue;
       const std::string name = consumer.annotations.text(consumer.names(port.variable));
       std::string message = "the stages do not match at location " + std::to_string(slot.location());

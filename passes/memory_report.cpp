@@ -1,6 +1,7 @@
 #include "passes/memory_report.h"
 
 #include "ir/call_graph.h"
+#include "ir/cfg.h"
 #include "ir/debug_info.h"
 #include "ir/effects.h"
 
@@ -8,16 +9,30 @@ namespace hone {
 namespace {
 
 // The gravest first: it would keep the variable in memory even if the others were mended.
-enum Cause : uint8_t { kDynamicIndex, kVolatileUse, kAddressTaken, kArgument, kUsedByCallee, kOtherUse };
+enum Cause : uint8_t { kDynamicIndex, kVolatileUse, kAddressTaken, kArgument, kCounterIndex, kUsedByCallee, kOtherUse };
 
 struct Finding {
   Cause cause = kOtherUse;
   Value inst;
 };
 
+// Whether unrolling could make the index a constant.
+bool follows_counter(const Module& m, Value index, int depth = 4) {
+  if (is_constant(m, index)) return true;
+  if (m.op(index) == OpPhi) {
+    bool starts_constant = false;
+    m.for_each_id(index, [&](Value input) { starts_constant |= is_constant(m, input); });
+    return starts_constant && is_loop_header(m, m.block_of(index));
+  }
+  bool follows = depth > 0 && is_componentwise(m.op(index));
+  m.for_each_id(index, [&](Value operand) { follows = follows && follows_counter(m, operand, depth - 1); });
+  return follows;
+}
+
 Cause cause_in(const Module& m, Value variable, Use use) {
   const Op op = m.op(use.user);
-  if (op == OpDerefArray && !step_index(m, use.user)) return kDynamicIndex;
+  if (op == OpDerefArray && !step_index(m, use.user))
+    return follows_counter(m, m.operand(use.user, 1)) ? kCounterIndex : kDynamicIndex;
   if (op == OpFunctionCall) return kArgument;
   const bool accesses = is_access(op) && (use.position == 0 || op == OpCopy);
   if (!accesses && !is_child_deref(op)) return kAddressTaken;
@@ -49,6 +64,7 @@ std::string function_name(const Module& m, Func fn) {
 std::string reason(const Module& m, Value variable, Finding finding) {
   switch (finding.cause) {
     case kDynamicIndex:
+    case kCounterIndex:
       return m.has_flag(variable, kConstantTable) ? "is a constant table that is indexed dynamically"
                                                   : "is indexed dynamically";
     case kVolatileUse: return "is volatile";

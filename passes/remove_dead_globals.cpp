@@ -25,7 +25,7 @@ bool acts_by_presence(const Module& m, Value v) {
 
 bool can_go_if_unused(const Module& m, Value global) {
   const Op op = m.op(global);
-  if (is_needed_outside(m, global) || m.has_flag(global, kKeptInInterface)) return false;
+  if (is_needed_outside(m, global) || m.has_flag(global, kKept)) return false;
   if (op >= OpSpecConstantTrue && op <= OpSpecConstantOp) return !m.has_trait(global, kBuiltIn);
   if (op != OpVariable) return op == OpConstantSampler;
   switch (storage_of(m, global)) {
@@ -80,16 +80,18 @@ Changes remove_dead_globals(Module& m) {
     const Value global = m.globals[i];
     if (!can_go_if_unused(m, global)) continue;
     if (m.op(global) == OpVariable && m.has_uses(global)) changes += remove_unread_writes(m, global);
-    if (m.has_uses(global) || m.has_flag(global, kKeptDeclared)) continue;
+    if (m.has_uses(global)) continue;
     m.erase(global);
     ++changes;
   }
-  for (EntryPoint& entry : m.entry_points) {
-    changes += static_cast<Changes>(std::erase_if(entry.interface, [&](Value v) {
-      return m.has_flag(v, kKeptDeclared) && !m.has_uses(v) && can_go_if_unused(m, v);
-    }));
-  }
   return changes;
+}
+
+void remove_unused_spec_constants(Module& m) {
+  for (size_t i = m.globals.size(); i-- > 0;) {
+    const Value v = m.globals[i];
+    if (m.op(v) != OpVariable && !m.has_uses(v) && can_go_if_unused(m, v)) m.erase(v);
+  }
 }
 
 void remove_unreferenced_variables(Module& m) {
@@ -99,9 +101,7 @@ void remove_unreferenced_variables(Module& m) {
   }
   for (size_t i = m.globals.size(); i-- > 0;) {
     const Value v = m.globals[i];
-    if (m.op(v) == OpVariable && !m.has_uses(v) && !listed.contains(v) && !m.has_flag(v, kKeptDeclared) &&
-        can_go_if_unused(m, v))
-      m.erase(v);
+    if (m.op(v) == OpVariable && !m.has_uses(v) && !listed.contains(v) && can_go_if_unused(m, v)) m.erase(v);
   }
 }
 

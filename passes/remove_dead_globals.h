@@ -12,6 +12,8 @@ namespace hone {
 
 /// Only the first of those.
 [[nodiscard]] Changes remove_dead_functions(Module& m);
+/// Only the last.
+void remove_unused_spec_constants(Module& m);
 /// Only the variables that nothing uses and no entry point lists.
 void remove_unreferenced_variables(Module& m);
 

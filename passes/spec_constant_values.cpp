@@ -33,6 +33,7 @@ struct Digits {
 };
 
 Bits parse_integer(Digits digits, uint32_t width, bool is_signed) {
+  if (digits.text.ends_with('u') || digits.text.ends_with('U')) digits.text.remove_suffix(1);
   const Bits size = read_all<uint64_t>(digits.text, digits.is_hex ? 16 : digits.text.starts_with('0') ? 8 : 10);
   if (!size) return std::nullopt;
   if (digits.is_negative) return is_signed && *size <= 1ULL << (width - 1) ? Bits(0 - *size) : std::nullopt;
@@ -43,14 +44,23 @@ Bits parse_integer(Digits digits, uint32_t width, bool is_signed) {
 Bits parse_float(Digits digits, uint32_t width) {
   const auto format = digits.is_hex ? std::chars_format::hex : std::chars_format::general;
   const uint64_t sign = digits.is_negative ? 1ULL << (width - 1) : 0;
+  if (!digits.is_hex && digits.text != "inf" && digits.text.ends_with('f')) digits.text.remove_suffix(1);
   const std::optional<double> size = read_all<double>(digits.text, format);
-  if (!size || !std::isfinite(*size) || std::signbit(*size)) return std::nullopt;
+  if (!size || std::isnan(*size) || std::signbit(*size)) return std::nullopt;
+  // SPIR-V's assembly writes infinity and NaN with the exponent after the largest.
+  const int fraction_bits = width == 16 ? 10 : width == 32 ? 23 : 52;
+  const double beyond = std::isinf(*size) ? 1 : std::ldexp(*size, -(1 << (width - fraction_bits - 2)));
+  if (std::isinf(*size) || (digits.is_hex && beyond >= 1 && beyond < 2)) {
+    const uint64_t infinity = width_mask(width - 1) & ~width_mask(fraction_bits);
+    return sign | infinity | static_cast<uint64_t>(std::ldexp(beyond - 1, fraction_bits));
+  }
   Bits bits = std::bit_cast<uint64_t>(*size);
   if (width == 32) {
     const std::optional<float> single = read_all<float>(digits.text, format);  // a double would round twice
     bits = single ? Bits(std::bit_cast<uint32_t>(*single)) : std::nullopt;
   } else if (width == 16) {
-    bits = *size < 0x1p-14 ? static_cast<uint64_t>(std::nearbyint(*size * 0x1p24)) : from_real(*size, 16);
+    bits = *size < 0x1p-14 ? static_cast<uint64_t>(std::nearbyint(*size * 0x1p24))
+                           : from_real(*size < 65520 ? std::min(*size, 65504.0) : *size, 16);
   }
   return bits ? Bits(*bits | sign) : std::nullopt;
 }

@@ -107,7 +107,7 @@ class BlockSplitter {
     const Value whole = initializer_of(m_, variable_);
     const Value member = add_global(m_, storage_of(m_, variable_), type,
                                     whole ? constant_element(m_, whole, i) : Value{}, member_decorations(i, location));
-    m_.set_flag(member, kKeptInInterface, m_.has_flag(variable_, kKeptInInterface));
+    m_.set_flag(member, kKept, m_.has_flag(variable_, kKept));
     const std::string prefix = m_.annotations.text(m_.names(variable_));
     const std::string name = m_.annotations.text(m_.names(block_), i);
     m_.set_names(member, m_.annotations.add_name(prefix.empty() || name.empty() ? name : prefix + "_" + name));

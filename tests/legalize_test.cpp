@@ -46,6 +46,9 @@ TEST_F(Legalizing, FindsTheResourceBehindEachUse) {
       {"Material m[2] = {make(night), make(night)}; float4 sum = 0; for (int i = 0; i < 2; i++) sum += shade(m[i], "
        "uv); return sum;",
        "%night"},
+      {"float4 s = 0; for (int i = 0; i < 2; i++) { Texture2D t = night; if (i == 1) t = layers[0]; s += "
+       "shade(make(t), uv); } return s;",
+       "%night"},
       {"int2 o = int2(1, 0); return night.GatherRed(smooth, uv, o, o, -o, o);", "%night"},
       {"Texture2D copy[2] = layers; return copy[int(uv.x)].Sample(smooth, uv);", "%layers"}};
   for (const auto& [body, resource] : rows) {
@@ -63,6 +66,18 @@ TEST_F(Legalizing, InterpolatesTheInputItself) {
   compile_body("float2 copy = uv; return EvaluateAttributeAtSample(uv, 1).xyxy + copy.xyxy;");
   const std::string text = legalized();
   EXPECT_EQ(count(text, "InterpolateAtSample %uv"), 1U) << text;
+}
+
+TEST_F(Legalizing, FindsTheImageOfAnAtomicAndTheCounterOfABuffer) {
+  compile(R"(
+      RWTexture2D<uint> image : register(u0);
+      RWStructuredBuffer<uint> list : register(u1);
+      void add(RWTexture2D<uint> to, RWStructuredBuffer<uint> counted) { uint old; InterlockedAdd(to[uint2(0, 0)], counted.IncrementCounter(), old); }
+      [numthreads(1, 1, 1)] void main() { add(image, list); })",
+          "comp");
+  const std::string text = legalized();
+  EXPECT_EQ(count(text, "%image %"), 1U) << text;
+  EXPECT_EQ(count(text, "OpAtomicIAdd"), 2U);
 }
 
 TEST_F(Legalizing, KeepsWhatIsComputed) {
@@ -85,7 +100,7 @@ TEST_F(Legalizing, NamesWhatItCannotResolve) {
   expect_refusal(command,
                  "in.spv: cannot be legalized: a choice among 'day' and 'night' is made at run time at in.hlsl:13");
   compile_body("Texture2D pair[2]; pair[0] = day; pair[1] = night; return pair[int(uv.x)].Sample(smooth, uv);");
-  expect_refusal(command, "'pair' holds a texture, sampler or buffer, and which one is known only at run time");
+  expect_refusal(command, "'pair' holds a texture, sampler or buffer, and is indexed");
   compile_body("Texture2D t; return t.Sample(smooth, uv);");
   expect_refusal(command, "that is never set");
   EXPECT_FALSE(fs::exists(folder / "out.spv"));

@@ -217,6 +217,11 @@ TEST_F(Linking, RefusesStagesThatDoNotMatchAndWritesNothing) {
   expect_refusal(command, "at location 3: the input 'x' reads int, but the vertex stage has float there");
   write({{"frag", reads("layout(location = 5) in vec4")}});
   expect_refusal(command, "at location 5, component 1");
+  write({{"frag",
+          "layout(location = 6) in vec2 x[2];\nlayout(location = 0) out vec2 color;\nvoid main() { color = x[1]; }"}});
+  expect_refusal(
+      command,
+      "at location 6: the input 'x' reads float in an array, but the vertex stage has float in a matrix there");
   expect_refusal(command + " a.tesc", "a fragment stage cannot follow a tessellation control stage");
   expect_refusal(command + " a.comp", "a.comp: is not a stage of a graphics pipeline");
   expect_refusal(command + " --specialize N=1", "no stage has a specialization constant 'N'");

@@ -109,7 +109,7 @@ class AddShaders : public Package, public testing::WithParamInterface<std::strin
                "spirv_hone_add_shaders(art SOURCES \"a shader.comp\" \"b shader.comp\" \"c shader.comp\" "
                "INCLUDE_DIRECTORIES \"my headers\"\n"
                "  DEFINES \"OFFSET=" +
-                   offset + "\" $<$<BOOL:0>:NEVER> OPTIONS -Os OUTPUT_DIRECTORY spv)\n");
+                   offset + "\" $<$<BOOL:0>:NEVER> \"$<1:ONE;TWO=f(1,2)>\" OPTIONS -Os OUTPUT_DIRECTORY spv)\n");
   }
   std::string compiled_by_build() const {
     const std::string log = build();
@@ -154,6 +154,25 @@ TEST_P(AddShaders, CompilesOnlyWhatChanged) {
   EXPECT_EQ(compiled_by_build(), "ran:abc");
   EXPECT_EQ(count(disassemble(to_words(read_file(output))), "OpConstant %int 15"), 1U);
   EXPECT_EQ(compiled_by_build(), "");
+}
+
+TEST_P(AddShaders, TakesGeneratedFilesAndRefusesASharedOutput) {
+  install();
+  put_shader("a", "made.h");
+  write_file(folder / "project/header", "#define VALUE 1\n#define OFFSET 2\n");
+  const std::string project = R"(cmake_minimum_required(VERSION 3.21)
+      project(p NONE)
+      find_package(spirv-hone REQUIRED)
+      add_custom_command(OUTPUT made.comp COMMAND cp "${PROJECT_SOURCE_DIR}/a shader.comp" made.comp VERBATIM)
+      add_custom_command(OUTPUT made.h COMMAND cp "${PROJECT_SOURCE_DIR}/header" made.h VERBATIM)
+      spirv_hone_add_shaders(art SOURCES made.comp DEPENDS made.h INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}")
+      )";
+  write_file(folder / "project/CMakeLists.txt", project);
+  configure("-G '" + GetParam() + "'");
+  EXPECT_EQ(compiled_by_build(), "ran:a");
+  EXPECT_EQ(compiled_by_build(), "");
+  write_file(folder / "project/CMakeLists.txt", project + "spirv_hone_add_shaders(more SOURCES made.comp)\n");
+  EXPECT_EQ(count(run(kCmake + "'the build' || true"), "OUTPUT_DIRECTORY"), 1U);
 }
 
 INSTANTIATE_TEST_SUITE_P(With, AddShaders, testing::Values("Ninja", "Unix Makefiles"),

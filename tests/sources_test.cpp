@@ -25,7 +25,9 @@ TEST_F(Sources, OfEveryKindMixWithModulesAndFolders) {
   put("src/c.spvasm", "; Version: 1.3\n" + disassemble(module));
   put("src/d.spv", to_bytes(module));
   put("src/common.glsl", "not a shader");
-  put("e.glsl", fragment("5", "#pragma shader_stage(fragment)"));
+  put("e.glsl",
+      fragment("5", "#ifdef VS\n#pragma shader_stage(vertex)\n#else\n# pragma shader_stage( fragment )\n#endif"));
+  put("src/ogre.mesh", std::string("mesh\0data", 9));
   put("f.txt", fragment("6"));
   expect_success("a.frag src e.glsl -fshader-stage=frag f.txt --out-dir out -j3");
   EXPECT_EQ(files_in("out"), "a.frag.spv\nc.spv\nd.spv\ndeep/b.frag.spv\ne.spv\nf.txt.spv\n");
@@ -33,6 +35,9 @@ TEST_F(Sources, OfEveryKindMixWithModulesAndFolders) {
   EXPECT_EQ(file("out/c.spv").substr(0, 8), file("out/d.spv").substr(0, 8));
   EXPECT_EQ(file("out/a.frag.spv"), to_bytes(optimized(compile_glsl(fragment("1"), "frag", "vulkan1.0"))));
   EXPECT_EQ(hone("-fshader-stage=fragment - -o - <a.frag").out, file("out/a.frag.spv"));
+  EXPECT_EQ(count(listing("out/e.spv"), "OpEntryPoint Fragment"), 1U);
+  fs::create_symlink("a.frag", folder / "link.frag");
+  expect_refusal("link.frag -o a.frag", "would overwrite the input link.frag");
   expect_refusal("src/common.glsl -o x.spv", "its stage is not known");
   expect_refusal("a.frag -o ./a.frag", "would overwrite the input a.frag");
 }
@@ -74,6 +79,17 @@ TEST_F(Sources, IncludeFilesAndListThemAsDependencies) {
   expect_success("'my src' -Iinc -MD -MF all.d --out-dir out");
   EXPECT_EQ(file("all.d"), "out/a.frag.spv" + files);
   EXPECT_EQ(files_in("out"), "a.frag.spv\n");
+}
+
+TEST_F(Sources, HeedPragmaOnceOnlyWhereItIsReachedAndKeepTheirIncludes) {
+  put("a.frag", fragment("0\n#include \"add.h\"\n#include \"add.h\"\n"));
+  put("add.h", "#ifdef ONCE\n#pragma once\n#endif\n+ 1");
+  for (const auto& [flag, sum] : {std::pair("", "2"), {"-DONCE", "1"}}) {
+    expect_success(std::string("a.frag -o a.spv ") + flag);
+    expect_result("a.spv", sum);
+  }
+  expect_refusal("a.frag --format=c -o add.h", "would overwrite the input add.h");
+  expect_refusal("a.frag -o a.spv -MF add.h", "would overwrite the input add.h");
 }
 
 TEST_F(Sources, ReportErrorsAsCompilersDo) {
@@ -155,10 +171,11 @@ TEST_F(Sources, AreReportedWithWhatStaysInMemory) {
   const std::string name = "bl\"ur\\.frag";
   put(name,
       "#version 460\nlayout(location = 0) in vec4 v;\nlayout(location = 0) out float result;\nvoid main() {\n"
-      "  float weights[3] = float[](v.x, v.y, v.z), direct[2] = float[](v.x, v.w);\n  result = weights[int(v.w)] + "
+      "  float weights[40]; for (int i = 0; i < 40; i++) weights[i] = v.x * i; float direct[2] = float[](v.x, v.w);\n  "
+      "result = weights[int(v.w)] + "
       "direct[1];\n}\n");
   put("broken.frag", "#version 460\nnonsense\n");
-  EXPECT_EQ(hone("'" + name + "' broken.frag --out-dir out --report report.json").status, 1);
+  EXPECT_EQ(hone("'" + name + "' broken.frag -O --strip-debug --out-dir out --report report.json").status, 1);
   const auto report = nlohmann::json::parse(file("report.json"));
   const auto& shader = report["shaders"][0];
   EXPECT_EQ(shader["input"], name);
@@ -169,7 +186,7 @@ TEST_F(Sources, AreReportedWithWhatStaysInMemory) {
   ASSERT_EQ(shader["variables_in_memory"].size(), 1U);
   EXPECT_EQ(shader["variables_in_memory"][0]["message"], "`weights` is indexed dynamically at " + name + ":6");
   EXPECT_EQ(count(report["shaders"][1]["error"], "broken.frag:"), 1U);
-  EXPECT_EQ(hone("'" + name + "' -o -").out, file(shader["output"]));
+  EXPECT_EQ(hone("'" + name + "' -O --strip-debug -o -").out, file(shader["output"]));
 }
 
 class Manifests : public Sources {

@@ -108,6 +108,22 @@ TEST_F(Specializing, NamesTheConstantsThereAreWhenItRefuses) {
   if (!has_old_tools())
     expect_refusal("packed.comp -o out.spv --specialize N=9 --scalar-block-layout --target-env=vulkan1.0",
                    "with these specialization constants, the module is invalid");
+  put("pair.spvasm", R"(OpCapability Shader
+      OpCapability Linkage
+      OpMemoryModel Logical GLSL450
+      OpDecorate %n SpecId 0
+      %int = OpTypeInt 32 1
+      %n = OpSpecConstant %int 2
+      %Pair = OpTypeArray %int %n
+      %Make = OpTypeFunction %Pair %int
+      %make = OpFunction %Pair None %Make
+      %x = OpFunctionParameter %int
+      %entry = OpLabel
+      %pair = OpCompositeConstruct %Pair %x %x
+      OpReturnValue %pair
+      OpFunctionEnd)");
+  expect_refusal("pair.spvasm -o out.spv --specialize 0=3",
+                 "with these specialization constants, the module is invalid");
   EXPECT_FALSE(fs::exists(folder / "out.spv"));
 }
 

@@ -226,7 +226,7 @@ TEST_F(SpirvOptFlags, PreserveWhatIsUnused) {
   expect_same("--preserve-interface -O", "Location \\d+", "-O");
   expect_same("-O --preserve-spec-constants", "SpecId \\d+", "-O");
   const std::string listed = "%\\w+(?=.*\n *OpExecutionMode)";
-  EXPECT_EQ(found_in(ours("-O --preserve-bindings"), listed).count("%unused_image"), 0U);
+  expect_same("-O --preserve-bindings", listed, "-O");
   expect_same("--remove-unused-interface-variables", listed);
 }
 
@@ -234,6 +234,9 @@ TEST_F(SpirvOptFlags, SetFreezeAndFoldSpecializationConstants) {
   const std::string constants = "= (OpSpecConstant\\w* %\\w+.*)";
   expect_same("--set-spec-const-default-value '1:-4 2:true 3:0x1.8p1 99:1'", constants);
   expect_same("--set-spec-const-default-value='1:0x10'", constants);
+  for (const std::string value : {"0x1p+128", "-0x1.8p+128", "-0", "1e-40"})
+    expect_same("--set-spec-const-default-value 3:" + value, constants);
+  expect_same("--eliminate-dead-const", "SpecId \\d+");
   expect_same("--freeze-spec-const", "OpSpecConstant\\w*|SpecId");
   expect_same("--freeze-spec-const --fold-spec-const-op-composite", "OpSpecConstant\\w*|OpConstant %int 6");
   for (const std::string value : {"1:1.5", "1:4294967296", "2:maybe"})
@@ -303,6 +306,15 @@ TEST_F(SpirvOptFlags, TrimCapabilities) {
                                         "StorageBuffer16BitAccess", "StorageImageWriteWithoutFormat"}));
   EXPECT_EQ(count(trimmed, "SPV_KHR_shader_clock"), 0U);
   EXPECT_EQ(count(ours("--trim-capabilities -O"), "OpCapability Float64"), 1U);
+  const Binary usual = to_words(file("in.spv"));
+  for (const std::string name : {"tests/traps/built_in_changes_across_trace.rgen",
+                                 "shaders/cases/ray_query_unused_result.frag", "tests/traps/emit_reads_outputs.geom"}) {
+    if (has_old_tools()) break;
+    use(compile_example(fs::path(HONE_SOURCE_DIR) / name));
+    const std::string pattern = "OpCapability (RayTracingKHR|RayQueryKHR|Geometry)\n";
+    EXPECT_EQ(found_in(ours("--trim-capabilities"), pattern), found_in(theirs("--trim-capabilities"), pattern));
+  }
+  use(usual);
   if (peer_has("--trim-capabilities"))
     expect_same("-O --trim-capabilities", "OpCapability (Float64|Int64|\\w+Vote|\\w+ClockKHR|StorageImage\\w+)", "-O");
 }

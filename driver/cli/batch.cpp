@@ -24,7 +24,7 @@ class Batch {
         jobs_(plan_jobs(arguments)),
         worker_(arguments),
         entries_(arguments.report ? jobs_.size() : 0),
-        sources_(arguments.depfile ? jobs_.size() : 0) {
+        sources_(arguments.depfile || arguments.report ? jobs_.size() : 0) {
     if (arguments.record) record_.emplace(*arguments.record, arguments);
   }
 
@@ -39,6 +39,9 @@ class Batch {
     console_.reset();
     if (!statistics_.passes.empty()) std::fputs(format_statistics(statistics_).c_str(), stderr);
     if (record_) record_->save();
+    for (const std::optional<std::string>& summary : {arguments_.report, arguments_.depfile}) {
+      for (size_t i = 0; summary && i < sources_.size(); ++i) protect(sources_[i], *summary);
+    }
     if (arguments_.report) write_named(*arguments_.report, format_report(jobs_, entries_));
     if (arguments_.depfile && status_ == 0) write_named(*arguments_.depfile, all_rules());
     return status_;
@@ -114,9 +117,6 @@ class Batch {
       std::vector<Product> products = worker_.link(jobs_, loaded);
       for (size_t i = 0; i < jobs_.size(); ++i) guarded(i, [&](size_t) { deliver(i, std::move(products[i])); });
     }
-    for (ReportEntry& entry : entries_) {
-      if (entry.error.empty() && entry.after.bytes == 0) entry.error = "another stage failed";
-    }
   }
 
   void fail(size_t i, int status, const std::string& lines) {
@@ -140,6 +140,7 @@ class Batch {
     }
     if (!job.output.empty()) {
       const std::string_view bytes(reinterpret_cast<const char*>(result.words.data()), result.words.size() * 4);
+      if (job.language != Language::Binary || arguments_.writes_headers) protect(product.files, job.output);
       write_named(job.output, arguments_.writes_headers ? c_header(job.name, result.words) : bytes);
     }
     note_sources(i, product.files);
@@ -157,15 +158,26 @@ class Batch {
     statistics_.add(result.statistics);
   }
 
+  // Only reading shows what a source includes, and where links lead.
+  static void protect(const std::vector<std::string>& sources, const std::string& output) {
+    std::error_code missing;
+    if (output == "-" || !std::filesystem::exists(output, missing)) return;
+    for (const std::string& source : sources) {
+      if (std::filesystem::equivalent(source, output, missing))
+        throw UserError(output + ": writing it would overwrite the input " + source);
+    }
+  }
+
   static void write_named(const std::string& file, std::string_view bytes) {
     naming(file == "-" ? "<stdout>" : file, [&] { write_file(file, bytes); });
   }
 
   void note_sources(size_t i, const std::vector<std::string>& files) {
     const Job& job = jobs_[i];
-    if (arguments_.depfile) {
+    if (!sources_.empty()) {
       sources_[i] = files;
-    } else if (arguments_.writes_depfiles) {
+    }
+    if (arguments_.writes_depfiles && !arguments_.depfile) {
       write_named(depfile_of(job), make_rule(arguments_.depfile_target.value_or(job.output), files));
     }
   }
@@ -187,7 +199,7 @@ class Batch {
   std::optional<BuildRecord> record_;
   std::optional<Console> console_;
   std::vector<ReportEntry> entries_;               // for each job, if there is to be a report
-  std::vector<std::vector<std::string>> sources_;  // for each job, if they share a depfile
+  std::vector<std::vector<std::string>> sources_;  // for each job, if there is a depfile or report for all
   std::mutex mutex_;                               // guards what follows
   int status_ = 0;
   Statistics statistics_;

@@ -17,6 +17,7 @@ namespace fs = std::filesystem;
 using namespace std::string_view_literals;
 
 constexpr size_t kLargestInput = size_t{1} << 30U;
+constexpr size_t kStart = 256;  // enough to tell what a file is
 
 [[noreturn]] void fail(const std::string& action, std::error_code error = {errno, std::generic_category()}) {
   throw UserError(action + ": " + error.message());
@@ -71,7 +72,6 @@ void check_text_start(std::string_view start) {
 template <class Buffer>
 size_t read_all(const std::string& path, Buffer& buffer, void (*check_start)(std::string_view)) {
   constexpr size_t kUnit = sizeof buffer[0];
-  constexpr size_t kStart = 256;
   std::error_code unknown;
   const uintmax_t size = path == "-" ? 0 : fs::file_size(path, unknown);
   if (unknown == std::errc::is_a_directory)
@@ -94,10 +94,12 @@ size_t read_all(const std::string& path, Buffer& buffer, void (*check_start)(std
   return bytes;
 }
 
-bool read_start(const std::string& path, size_t count, std::string& start) {
+// Shorter, if the file is or cannot be read.
+std::string read_start(const std::string& path, size_t count) {
   const File file = open(path, "rb");
-  start.resize(count);
-  return file && std::fread(start.data(), 1, count, file.get()) == count;
+  std::string start(count, '\0');
+  start.resize(file ? std::fread(start.data(), 1, count, file.get()) : 0);
+  return start;
 }
 
 void write_all(File file, std::string_view bytes) {
@@ -146,10 +148,11 @@ std::string read_text(const std::string& path) {
   return text;
 }
 
-bool holds_module(const std::string& path) {
+Content peek(const std::string& path) {
   std::error_code missing;
-  std::string start;
-  return fs::is_regular_file(path, missing) && read_start(path, 4, start) && has_magic(start);
+  const std::string start = fs::is_regular_file(path, missing) ? read_start(path, kStart) : "";
+  if (has_magic(start)) return Content::Module;
+  return start.find('\0') != std::string::npos && !is_utf16(start) ? Content::OtherBinary : Content::TextOrUnknown;
 }
 
 void write_file(const std::string& path, std::string_view bytes) {
@@ -164,9 +167,8 @@ void write_file(const std::string& path, std::string_view bytes) {
       return write_file((file.parent_path() / fs::read_symlink(file)).string(), bytes);
   }
   if (fs::exists(status) && !fs::is_regular_file(status)) return write_all(open(path, "wb"), bytes);
-  std::string old;
-  const bool is_unchanged = fs::exists(status) && fs::file_size(file, error) == bytes.size() &&
-                            read_start(path, bytes.size(), old) && old == bytes;
+  const bool is_unchanged =
+      fs::exists(status) && fs::file_size(file, error) == bytes.size() && read_start(path, bytes.size()) == bytes;
   if (!is_unchanged) replace_file(path, status, bytes);
 }
 

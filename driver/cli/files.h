@@ -10,8 +10,10 @@ namespace hone::cli {
 std::vector<uint32_t> read_module(const std::string& path);
 /// Without a byte-order mark.
 std::string read_text(const std::string& path);
-/// Whether it is a regular file that begins as SPIR-V does.
-bool holds_module(const std::string& path);
+
+enum class Content : uint8_t { Module, OtherBinary, TextOrUnknown };
+/// What the start of a regular file shows.
+Content peek(const std::string& path);
 
 /// A regular file is replaced in one step, so it holds either all of the old content or all of the new, and keeps
 /// its permissions. If it holds these bytes already, it is not touched. A link is followed. Devices and pipes are

@@ -17,6 +17,11 @@ namespace fs = std::filesystem;
 
 bool is_module_name(std::string_view path) { return path.ends_with(".spv") || path.ends_with(".SPV"); }
 
+// Meshes are often named as mesh shaders are.
+bool is_source_file(const std::string& path) {
+  return (path.ends_with(".spvasm") || glsl::stage_of_file(path)) && peek(path) != Content::OtherBinary;
+}
+
 // A source and its compiled module often lie side by side, and would share an output. The module is the input, since
 // it may have been compiled with defines of its own, unless it is that very output.
 void settle_twins(std::vector<Job>& found, bool is_in_place) {
@@ -47,7 +52,7 @@ void add_folder(std::vector<Job>& jobs, const Input& folder, const fs::path& out
     const std::string path = entry->path().generic_string();
     if (entry->is_directory(missing)) {
       if (fs::equivalent(path, output_folder, missing)) entry.disable_recursion_pending();  // an earlier run's results
-    } else if (is_module_name(path) || path.ends_with(".spvasm") || glsl::stage_of_file(path)) {
+    } else if (is_module_name(path) || is_source_file(path)) {
       Job& job = found.emplace_back(job_for({path, folder.stage}));
       const std::string place = entry->path().lexically_relative(folder.path).generic_string();
       job.name.insert(0, place.substr(0, name_start(place)));
@@ -134,10 +139,10 @@ Job job_for(const Input& input) {
   Job job;
   job.input = input.path;
   job.name = input.path == "-" ? "shader" : input.path.substr(name_start(input.path));
-  job.stage = input.stage ? input.stage : glsl::stage_of_file(job.name);
+  job.stage = input.stage;
   const bool is_assembly = job.name.ends_with(".spvasm");
-  const bool is_source = is_assembly || job.stage || job.name.ends_with(".glsl");
-  if (!is_source || is_module_name(job.name) || (input.path != "-" && holds_module(input.path))) return job;
+  const bool is_source = is_assembly || job.stage || glsl::stage_of_file(job.name) || job.name.ends_with(".glsl");
+  if (!is_source || is_module_name(job.name) || (input.path != "-" && peek(input.path) == Content::Module)) return job;
   job.language = is_assembly ? Language::Assembly : Language::Glsl;
   if (is_assembly || job.name.ends_with(".glsl")) job.name.erase(job.name.rfind('.'));
   job.name += ".spv";

@@ -22,7 +22,7 @@ struct Job {
   std::vector<Specialization> specializations;
 };
 
-/// A job with its language, stage and name, as the file's own name and start give them.
+/// A job with its language and name, as the file's own name and start give them.
 Job job_for(const Input& input);
 
 /// Pairs each input with its output, looking into folders and manifests, and then makes the output folders.

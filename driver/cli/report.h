@@ -5,7 +5,7 @@ namespace hone::cli {
 
 /// What --report says of one job.
 struct ReportEntry {
-  std::string error;  // empty on success
+  std::string error = "another stage failed";  // until the job has an outcome of its own; empty on success
   Size before, after;
   std::chrono::nanoseconds load_time{}, optimize_time{};
   std::vector<MemoryVariable> variables;

@@ -15,6 +15,19 @@ Options for_glsl(Options options) {
   return options;
 }
 
+bool can_compile_again(const Job& job) { return job.language == Language::Glsl && job.input != "-"; }
+
+void take_variables(Result located, Result& result) {
+  if (located.variables_in_memory.size() == result.variables_in_memory.size())
+    result.variables_in_memory = std::move(located.variables_in_memory);
+}
+
+std::vector<Result> link_loaded(const std::vector<Loaded>& loaded, const Options& options) {
+  std::vector<std::span<const uint32_t>> stages(loaded.size());
+  std::ranges::transform(loaded, stages.begin(), [](const Loaded& stage) { return std::span(stage.words); });
+  return hone::link(stages, options);
+}
+
 }  // namespace
 
 Worker::Worker(const Arguments& arguments) : glsl_(arguments.glsl), options_(arguments.options) {
@@ -67,39 +80,44 @@ Product Worker::make_variant(const Job& job) {
 }
 
 // Asking for a report must not change the output, so lines come from a second compilation, which has the same code.
-void Worker::find_source_lines(const Job& job, Result& result) const {
-  if (result.variables_in_memory.empty() || job.language != Language::Glsl || job.input == "-") return;
-  if (result.variables_in_memory.front().line != 0) return;
+bool Worker::lacks_lines(const Job& job, const Result& result) const {
+  return !result.variables_in_memory.empty() && can_compile_again(job) &&
+         settings_for(job).debug == glsl::DebugInfo::None;
+}
+
+Loaded Worker::load_with_lines(const Job& job) const {
   glsl::Settings settings = settings_for(job);
   settings.debug = glsl::DebugInfo::Lines;
+  return load(job, settings);
+}
+
+void Worker::find_source_lines(const Job& job, Result& result) const {
+  if (!lacks_lines(job, result)) return;
   Options options = options_for(job);
-  options.validate_input = options.validate_output = options.print_ir = false;
   options.specializations.insert(options.specializations.end(), job.specializations.begin(), job.specializations.end());
-  if (options.passes && std::erase(*options.passes, "strip-debug") != 0) options.passes->emplace_back("compact-ids");
-  std::vector<MemoryVariable> located = optimize(load(job, settings).words, options).variables_in_memory;
-  for (MemoryVariable& variable : result.variables_in_memory) {
-    const auto twin = std::ranges::find_if(
-        located, [&](const MemoryVariable& other) { return variable.name.empty() || other.name == variable.name; });
-    if (twin == located.end()) continue;
-    variable = std::move(*twin);
-    located.erase(twin);
-  }
+  take_variables(optimize(load_with_lines(job).words, options), result);
 }
 
 std::vector<Product> Worker::link(const std::vector<Job>& jobs, const std::vector<Loaded>& loaded) const {
-  std::vector<std::span<const uint32_t>> stages;
-  stages.reserve(loaded.size());
-  for (const Loaded& stage : loaded) stages.emplace_back(stage.words);
-  const bool has_glsl = std::ranges::count(jobs, Language::Glsl, &Job::language) != 0;
+  const Options& options = std::ranges::count(jobs, Language::Glsl, &Job::language) != 0 ? glsl_options_ : options_;
   const Clock::time_point start = Clock::now();
-  std::vector<Result> results = hone::link(stages, has_glsl ? glsl_options_ : options_);
+  std::vector<Result> results = link_loaded(loaded, options);
   const std::chrono::nanoseconds time = Clock::now() - start;
+
+  std::vector<Loaded> with_lines = loaded;
+  bool needs_lines = false;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    if (!lacks_lines(jobs[i], results[i])) continue;
+    with_lines[i] = load_with_lines(jobs[i]);
+    needs_lines = true;
+  }
+  std::vector<Result> located = needs_lines ? link_loaded(with_lines, options) : std::vector<Result>(jobs.size());
 
   std::vector<std::string> files;  // each stage depends on all
   for (const Loaded& stage : loaded) std::ranges::copy(stage.files, std::back_inserter(files));
   std::vector<Product> products;
   for (size_t i = 0; i < jobs.size(); ++i) {
-    find_source_lines(jobs[i], results[i]);
+    take_variables(std::move(located[i]), results[i]);
     products.push_back({std::move(results[i]), files, loaded[i].warnings, measure(loaded[i].words), loaded[i].time,
                         time / jobs.size()});
   }

@@ -38,6 +38,8 @@ class Worker {
   const glsl::Settings& settings_for(const Job& job) const { return job.variation ? job.variation->glsl : glsl_; }
   std::shared_ptr<Shared> share(const Job& job);
   Product make_variant(const Job& job);
+  bool lacks_lines(const Job& job, const Result& result) const;
+  Loaded load_with_lines(const Job& job) const;
   void find_source_lines(const Job& job, Result& result) const;
 
   const glsl::Settings& glsl_;

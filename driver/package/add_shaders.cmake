@@ -1,5 +1,5 @@
 # spirv_hone_add_shaders(<target> SOURCES <file>... [INCLUDE_DIRECTORIES <folder>...] [DEFINES <NAME[=VALUE]>...]
-#                        [OPTIONS <flag>...] [OUTPUT_DIRECTORY <folder>])
+#                        [OPTIONS <flag>...] [DEPENDS <file or target>...] [OUTPUT_DIRECTORY <folder>])
 #
 # docs/build-step.md describes it. One process builds all the shaders, and it is the process that knows which of them
 # are out of date: the build tool only learns, from one depfile, when to start it.
@@ -17,11 +17,27 @@ function(_spirv_hone_output_name source is_header result)
   set(${result} "${name}" PARENT_SCOPE)
 endfunction()
 
+# Two steps that write one file would take turns to overwrite it, which Make does not notice.
+function(_spirv_hone_claim output source target)
+  get_property(owner GLOBAL PROPERTY "_spirv_hone_owner ${output}")
+  if(owner)
+    message(FATAL_ERROR "spirv_hone_add_shaders: ${source} of ${target} and ${owner} would both be written to "
+                        "${output}. Build them in separate calls, each with an OUTPUT_DIRECTORY of its own.")
+  endif()
+  set_property(GLOBAL PROPERTY "_spirv_hone_owner ${output}" "${source} of ${target}")
+endfunction()
+
+# Each item of a list as a flag. The list goes through a property, where its generator expressions and commas are safe.
+function(_spirv_hone_flags step property flag result)
+  set(items "$<FILTER:$<TARGET_GENEX_EVAL:${step},$<TARGET_PROPERTY:${step},${property}>>,EXCLUDE,^$>")
+  set(${result} "$<$<NOT:$<STREQUAL:${items},>>:${flag}$<JOIN:${items},$<SEMICOLON>${flag}>>" PARENT_SCOPE)
+endfunction()
+
 function(spirv_hone_add_shaders target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" OUTPUT_DIRECTORY "SOURCES;INCLUDE_DIRECTORIES;DEFINES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" OUTPUT_DIRECTORY "SOURCES;INCLUDE_DIRECTORIES;DEFINES;OPTIONS;DEPENDS")
   if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
     message(FATAL_ERROR "spirv_hone_add_shaders(${target}) takes SOURCES, and then any of INCLUDE_DIRECTORIES, "
-                        "DEFINES, OPTIONS and OUTPUT_DIRECTORY. Not understood: '${arg_UNPARSED_ARGUMENTS}'")
+                        "DEFINES, OPTIONS, DEPENDS and OUTPUT_DIRECTORY. Not understood: '${arg_UNPARSED_ARGUMENTS}'")
   endif()
   if(NOT arg_OUTPUT_DIRECTORY)
     set(arg_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
@@ -36,31 +52,39 @@ function(spirv_hone_add_shaders target)
     set(step ${target}-shaders-${number})
   endwhile()
   set(work "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${step}.spirv-hone")
+  set(state "${work}/state")
+  if(folder MATCHES "\\$<")
+    string(APPEND state "-$<CONFIG>")  # configurations that do not share outputs need not disturb one another
+  endif()
 
   set(is_header OFF)
-  if(";${arg_OPTIONS};" MATCHES ";--format[=;]c;")
+  if("${arg_OPTIONS};" MATCHES "--format[=;]c[;>]")
     set(is_header ON)
   endif()
-  set(arguments ${arg_OPTIONS} --out-dir "${folder}" --incremental "${work}/record" -MF "${work}/depfile" -MT "${work}/stamp")
+  set(includes "")
   foreach(include IN LISTS arg_INCLUDE_DIRECTORIES)
-    if(NOT include MATCHES "^\\$<")
+    if(NOT include MATCHES "[<>]")
       cmake_path(ABSOLUTE_PATH include NORMALIZE)
     endif()
-    list(APPEND arguments "$<$<BOOL:${include}>:-I$<JOIN:${include},$<SEMICOLON>-I>>")
+    list(APPEND includes "${include}")
   endforeach()
-  foreach(define IN LISTS arg_DEFINES)
-    if(define MATCHES "^\\$<")
-      list(APPEND arguments "$<$<NOT:$<STREQUAL:${define},>>:-D$<JOIN:${define},$<SEMICOLON>-D>>")
-    else()
-      list(APPEND arguments "-D${define}")
-    endif()
-  endforeach()
+  _spirv_hone_flags(${step} SPIRV_HONE_INCLUDE_DIRECTORIES -I include_flags)
+  _spirv_hone_flags(${step} SPIRV_HONE_DEFINES -D define_flags)
+
   set(sources "")
   set(outputs "")
   set(listing "")
   foreach(source IN LISTS arg_SOURCES)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE OUTPUT_VARIABLE generated)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    if(NOT EXISTS "${source}")
+      get_source_file_property(is_generated "${generated}" GENERATED)
+      if(is_generated OR EXISTS "${generated}")
+        set(source "${generated}")
+      endif()
+    endif()
     _spirv_hone_output_name("${source}" ${is_header} name)
+    _spirv_hone_claim("${folder}/${name}" "${source}" ${target})
     list(APPEND sources "${source}")
     list(APPEND outputs "${folder}/${name}")
     string(REPLACE "\"" "\\\"" source "${source}")
@@ -84,15 +108,17 @@ function(spirv_hone_add_shaders target)
     endforeach()
   endif()
   add_custom_command(
-    OUTPUT "${work}/stamp" ${byproducts}
-    COMMAND spirv-hone::program ${arguments} "@${work}/sources"
+    OUTPUT "${state}.stamp" ${byproducts}
+    COMMAND spirv-hone::program "${arg_OPTIONS}" "${include_flags}" "${define_flags}" "@${work}/sources"
+            --out-dir "${folder}" --incremental "${state}.record" -MF "${state}.d" -MT "${state}.stamp"
     ${forget_old_includes}
-    COMMAND "${CMAKE_COMMAND}" -E touch "${work}/stamp"
-    DEPENDS spirv-hone::program "${work}/sources" ${sources} ${watched}
-    DEPFILE "${work}/depfile"
+    COMMAND "${CMAKE_COMMAND}" -E touch "${state}.stamp"
+    DEPENDS spirv-hone::program "${work}/sources" ${sources} ${watched} ${arg_DEPENDS}
+    DEPFILE "${state}.d"
     COMMENT "Building the shaders of ${target}"
     COMMAND_EXPAND_LISTS VERBATIM)
-  add_custom_target(${step} ALL DEPENDS "${work}/stamp")
+  add_custom_target(${step} ALL DEPENDS "${state}.stamp")
+  set_target_properties(${step} PROPERTIES SPIRV_HONE_INCLUDE_DIRECTORIES "${includes}" SPIRV_HONE_DEFINES "${arg_DEFINES}")
 
   if(NOT step STREQUAL target)
     add_dependencies(${target} ${step})

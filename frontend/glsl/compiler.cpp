@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <deque>
 #include <filesystem>
-#include <regex>
 #include <sstream>
 
 namespace hone::glsl {
@@ -39,30 +38,25 @@ constexpr Target kTargets[] = {
     {"opengl4.5", glslang::EShClientOpenGL, 450, 0},
 };
 
-// The first line that is `#pragma` and then `pattern`.
-bool find_pragma(const std::string& text, const std::regex& pattern, std::smatch& match) {
-  for (size_t at = 0; (at = text.find("pragma", at)) != std::string::npos; ++at) {
-    const auto line = text.begin() + static_cast<ptrdiff_t>(text.rfind('\n', at) + 1);
-    const auto end = line + std::min<ptrdiff_t>(text.end() - line, 200);  // std::regex recurses on each character
-    if (std::regex_search(line, end, match, pattern, std::regex_constants::match_continuous)) return true;
+struct Directive {
+  size_t start;           // of its `#`
+  std::string_view rest;  // after its name and any blanks, to the end of the line
+};
+
+std::string_view without_blanks(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
+}
+
+// The lines that begin `#name`, whether or not the preprocessor will reach them.
+std::vector<Directive> find_directives(std::string_view text, std::string_view name) {
+  std::vector<Directive> found;
+  for (size_t at = 0; (at = text.find('#', at)) != std::string_view::npos;) {
+    const size_t end = std::min(text.find_first_of("\r\n", at), text.size());
+    const std::string_view line = without_blanks(text.substr(at + 1, end - at - 1));
+    if (line.starts_with(name)) found.push_back({at, without_blanks(line.substr(name.size()))});
+    at = end;
   }
-  return false;
-}
-
-std::optional<Stage> stage_from_pragma(const std::string& text) {
-  static const std::regex kPattern(R"([ \t]*#[ \t]*pragma[ \t]+shader_stage[ \t]*\([ \t]*(\w+))");
-  std::smatch match;
-  return find_pragma(text, kPattern, match) ? stage_named(match.str(1)) : std::nullopt;
-}
-
-// glslang only warns of it. Returns whether it was there.
-bool blank_pragma_once(std::string& text) {
-  if (text.find("once") == std::string::npos) return false;
-  static const std::regex kPattern(R"([ \t]*#[ \t]*pragma[ \t]+once\b)");
-  std::smatch match;
-  if (!find_pragma(text, kPattern, match)) return false;
-  std::fill_n(text.begin() + (match[0].first - text.cbegin()), match.length(), ' ');
-  return true;
+  return found;
 }
 
 // "name" is looked for beside the file that includes it and then as <name> is, in the include folders.
@@ -104,12 +98,23 @@ class Includer : public glslang::TShader::Includer {
     }
     if (!text) return nullptr;
     if (std::ranges::count(includes_, path) == 0) includes_.push_back(path);
-    if (blank_pragma_once(*text)) {
-      std::error_code unreachable;
-      const auto is_same = [&](const std::string& other) { return fs::equivalent(path, other, unreachable); };
-      std::ranges::any_of(once_, is_same) ? text->clear() : once_.push_back(path);
-    }
+    guard_if_once(path, *text);
     return result(path, std::move(*text));
+  }
+
+  // glslang only warns of `#pragma once`. As an include guard, it counts just where the preprocessor reaches it.
+  void guard_if_once(const std::string& path, std::string& text) {
+    std::vector<Directive> pragmas = find_directives(text, "pragma");
+    std::erase_if(pragmas, [](const Directive& pragma) { return !pragma.rest.starts_with("once"); });
+    if (pragmas.empty()) return;
+    std::error_code unreachable;
+    const auto known =
+        std::ranges::find_if(once_, [&](const std::string& other) { return fs::equivalent(path, other, unreachable); });
+    const std::string macro = "SPIRV_HONE_ONCE_" + std::to_string(known - once_.begin());
+    const auto end = static_cast<size_t>(pragmas[0].rest.data() - text.data()) + 4;
+    text.replace(pragmas[0].start, end - pragmas[0].start, "#define " + macro);
+    if (known == once_.end()) return once_.push_back(path);
+    text = "#ifndef " + macro + "\n#line 1\n" + text + "\n#endif\n";
   }
 
   const Settings& settings_;
@@ -137,9 +142,9 @@ std::string reworded(const std::string& log, const std::string& path) {
   for (std::string line; std::getline(lines, line);) {
     const bool is_warning = line.starts_with("WARNING: ");
     if (!is_warning && !line.starts_with("ERROR: ") && !line.starts_with("INTERNAL ERROR: ")) continue;
-    if (line.find("compilation terminated") != std::string::npos || line.find("No code generated") != std::string::npos)
-      continue;
     line.erase(line.find_last_not_of(' ') + 1).erase(0, line.find(": ") + 2);
+    if (line.ends_with("'' : compilation terminated") || line.ends_with("compilation errors.  No code generated."))
+      continue;
     const size_t end = end_of_place(line);
     std::string text = end == std::string::npos ? line : line.substr(end + 2);
     if (text.starts_with("'' : ")) text.erase(0, text.find_first_not_of(' ', 4));
@@ -152,7 +157,7 @@ std::string reworded(const std::string& log, const std::string& path) {
 std::string preamble_for(const Source& source, const Settings& settings) {
   // The extension's name is written into the module, so it is left out where it cannot be needed.
   const bool may_include =
-      source.text.find("include") != std::string::npos || source.text.find("#line") != std::string::npos;
+      !find_directives(source.text, "include").empty() || !find_directives(source.text, "line").empty();
   std::string preamble = may_include ? "#extension GL_GOOGLE_include_directive : enable\n" : "";
   for (const auto& [name, value] : settings.defines)
     preamble.append("#define ").append(name).append(" ").append(value).append("\n");
@@ -163,6 +168,88 @@ Compiled refusal(const Source& source, const std::string& fault) {
   return {{}, source.path + ": error: " + fault + "\n", {}};
 }
 
+// One source as glslang takes it, for one stage.
+class Unit {
+ public:
+  Unit(const Source& source, const Settings& settings, const Target& target, Stage stage, const ReadFile& read_file)
+      : source_(source),
+        settings_(settings),
+        language_(static_cast<EShLanguage>(stage)),
+        rules_(
+            static_cast<EShMessages>(EShMsgSpvRules | EShMsgCascadingErrors |
+                                     (target.client == glslang::EShClientVulkan ? EShMsgVulkanRules : EShMsgDefault) |
+                                     (settings.debug != DebugInfo::None ? EShMsgDebugInfo : EShMsgDefault))),
+        includer_(settings, read_file, compiled_.includes) {
+    shader_.setStringsWithLengthsAndNames(&text_, &length_, &name_, 1);
+    shader_.setPreamble(preamble_.c_str());
+    shader_.setEnvInput(glslang::EShSourceGlsl, language_, target.client, 100);
+    shader_.setEnvClient(target.client, static_cast<glslang::EShTargetClientVersion>(target.client_version));
+    shader_.setEnvTarget(glslang::EShTargetSpv,
+                         static_cast<glslang::EShTargetLanguageVersion>(0x10000U | target.spirv_minor << 8U));
+    shader_.setDebugInfo(settings.debug >= DebugInfo::Variables);
+  }
+
+  std::optional<Stage> stage_from_pragma() {
+    std::string text;
+    shader_.preprocess(GetDefaultResources(), kDefaultVersion, ENoProfile, false, false, rules_, &text, includer_);
+    for (const Directive& pragma : find_directives(text, "pragma")) {
+      constexpr std::string_view kStart = "shader_stage(";
+      if (pragma.rest.starts_with(kStart))
+        return stage_named(pragma.rest.substr(kStart.size(), pragma.rest.find(')') - kStart.size()));
+    }
+    return std::nullopt;
+  }
+
+  Compiled compile() {
+    glslang::TProgram program;
+    program.addShader(&shader_);
+    const bool is_sound =
+        shader_.parse(GetDefaultResources(), kDefaultVersion, false, rules_, includer_) && program.link(rules_);
+    std::string log = std::string(shader_.getInfoLog()) + program.getInfoLog();
+    if (is_sound) log += generate(*program.getIntermediate(language_));
+    compiled_.messages = reworded(log, source_.path);
+    if (compiled_.words.empty() && compiled_.messages.find(": error: ") == std::string::npos)
+      compiled_.messages += refusal(source_, "it does not compile").messages;
+    return std::move(compiled_);
+  }
+
+ private:
+  static constexpr int kDefaultVersion = 110;
+
+  // Returns more lines for the log.
+  std::string generate(const glslang::TIntermediate& tree) {
+    glslang::SpvOptions options;
+    options.disableOptimizer = true;
+    options.generateDebugInfo = settings_.debug == DebugInfo::Lines;
+    options.emitNonSemanticShaderDebugInfo = settings_.debug >= DebugInfo::Variables;
+    options.emitNonSemanticShaderDebugSource = settings_.debug == DebugInfo::VariablesAndSource;
+    spv::SpvBuildLogger logger;
+    glslang::GlslangToSpv(tree, compiled_.words, &logger, &options);
+    std::string log;
+    std::istringstream lines(logger.getAllMessages());
+    for (std::string line; std::getline(lines, line);) {
+      const bool is_warning = line.starts_with("warning: ") || line.starts_with("TBD");
+      log.append(is_warning ? "WARNING: " : "ERROR: ").append(line).append("\n");
+      if (!is_warning) compiled_.words.clear();
+    }
+    return log;
+  }
+
+  const Source& source_;
+  const Settings& settings_;
+  // glslang keeps pointers to these.
+  const std::string preamble_ = preamble_for(source_, settings_);
+  const char* text_ = source_.text.data();
+  const char* name_ = source_.path.c_str();
+  const int length_ = static_cast<int>(source_.text.size());
+
+  EShLanguage language_;
+  EShMessages rules_;
+  glslang::TShader shader_{language_};
+  Compiled compiled_;
+  Includer includer_;
+};
+
 }  // namespace
 
 Compiled compile(const Source& source, const Settings& settings, const ReadFile& read_file) {
@@ -170,53 +257,15 @@ Compiled compile(const Source& source, const Settings& settings, const ReadFile&
   [[maybe_unused]] static const bool kIsInitialized = glslang::InitializeProcess();
   const Target* target = std::ranges::find(kTargets, settings.target_env, &Target::name);
   if (target == std::end(kTargets)) return refusal(source, "GLSL cannot be compiled for " + settings.target_env);
-  const std::optional<Stage> stage = source.stage ? source.stage : stage_from_pragma(source.text);
+
+  std::optional<Stage> stage = source.stage;
+  const std::optional<Stage> named = stage_of_file(source.path);
+  if (!stage && (!named || source.text.find("shader_stage") != std::string::npos))
+    stage = Unit(source, settings, *target, named.value_or(Stage{EShLangVertex}), read_file).stage_from_pragma();
+  if (!stage) stage = named;
   if (!stage)
     return refusal(source, "its stage is not known; name it like lit.frag or lit.frag.glsl, or give -fshader-stage");
-
-  const auto language = static_cast<EShLanguage>(*stage);
-  const std::string preamble = preamble_for(source, settings);
-  const char* text = source.text.data();
-  const char* name = source.path.c_str();
-  const auto length = static_cast<int>(source.text.size());
-  glslang::TShader shader(language);
-  shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
-  shader.setPreamble(preamble.c_str());
-  shader.setEnvInput(glslang::EShSourceGlsl, language, target->client, 100);
-  shader.setEnvClient(target->client, static_cast<glslang::EShTargetClientVersion>(target->client_version));
-  shader.setEnvTarget(glslang::EShTargetSpv,
-                      static_cast<glslang::EShTargetLanguageVersion>(0x10000U | target->spirv_minor << 8U));
-  shader.setDebugInfo(settings.debug >= DebugInfo::Variables);
-  const auto rules =
-      static_cast<EShMessages>(EShMsgSpvRules | EShMsgCascadingErrors |
-                               (target->client == glslang::EShClientVulkan ? EShMsgVulkanRules : EShMsgDefault) |
-                               (settings.debug != DebugInfo::None ? EShMsgDebugInfo : EShMsgDefault));
-
-  Compiled compiled;
-  Includer includer(settings, read_file, compiled.includes);
-  glslang::TProgram program;
-  program.addShader(&shader);
-  const bool is_sound = shader.parse(GetDefaultResources(), 110, false, rules, includer) && program.link(rules);
-  std::string log = std::string(shader.getInfoLog()) + program.getInfoLog();
-  if (is_sound) {
-    glslang::SpvOptions options;
-    options.disableOptimizer = true;
-    options.generateDebugInfo = settings.debug == DebugInfo::Lines;
-    options.emitNonSemanticShaderDebugInfo = settings.debug >= DebugInfo::Variables;
-    options.emitNonSemanticShaderDebugSource = settings.debug == DebugInfo::VariablesAndSource;
-    spv::SpvBuildLogger logger;
-    glslang::GlslangToSpv(*program.getIntermediate(language), compiled.words, &logger, &options);
-    std::istringstream lines(logger.getAllMessages());
-    for (std::string line; std::getline(lines, line);) {
-      const bool is_warning = line.starts_with("warning: ") || line.starts_with("TBD");
-      log.append(is_warning ? "WARNING: " : "ERROR: ").append(line).append("\n");
-      if (!is_warning) compiled.words.clear();
-    }
-  }
-  compiled.messages = reworded(log, source.path);
-  if (compiled.words.empty() && compiled.messages.find(": error: ") == std::string::npos)
-    compiled.messages += refusal(source, "it does not compile").messages;
-  return compiled;
+  return Unit(source, settings, *target, *stage, read_file).compile();
 }
 
 }  // namespace hone::glsl

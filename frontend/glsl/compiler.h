@@ -26,7 +26,7 @@ using ReadFile = std::function<std::optional<std::string>(const std::string& pat
 
 struct Source {
   std::string path, text;
-  std::optional<Stage> stage;  // if not, the text must have `#pragma shader_stage`
+  std::optional<Stage> stage;  // if not, `#pragma shader_stage` decides, or else the path
 };
 
 struct Compiled {
