@@ -70,6 +70,12 @@ std::vector<std::string> steps_for(const Options& options, bool specializes) {
   const char* pipeline = options.favor_size ? "Os" : "O";
   if (!options.passes) return {pipeline};
   std::vector<std::string> steps = *options.passes;
+  // A pipeline inlines as much itself, and sooner, since it optimizes a function before copying it.
+  for (size_t i = steps.size(); options.inline_everything && i-- > 0;) {
+    const bool is_beside_pipeline =
+        (i > 0 && is_pipeline(steps[i - 1])) || (i + 1 < steps.size() && is_pipeline(steps[i + 1]));
+    if (steps[i] == "inline-calls" && is_beside_pipeline) steps.erase(steps.begin() + static_cast<ptrdiff_t>(i));
+  }
   if (specializes && !steps.empty() && std::ranges::none_of(steps, optimizes)) {
     const auto legalization = std::ranges::find(steps, "legalize-hlsl");
     steps.emplace(legalization == steps.end() ? steps.begin() : legalization + 1, pipeline);

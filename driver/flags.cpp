@@ -129,7 +129,7 @@ std::string apply(Options& options, std::string_view flag) {
   const std::string_view name = body.substr(0, body.find('='));
   const bool has_value = name.size() != body.size();
   const auto refuse = [&](std::string_view why) { return "option '--" + std::string(name) + "' " + std::string(why); };
-  if (flag == "-O" || flag == "-Os" || (name != "O" && name != "Os" && find_step(name) != nullptr)) {
+  if (flag == "-O" || flag == "-Os" || (!is_pipeline(name) && find_step(name) != nullptr)) {
     add_steps(options, {body.empty() ? flag.substr(1) : body});
     return {};
   }

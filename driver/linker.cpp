@@ -145,7 +145,7 @@ class Linker {
   Result finish(Unit& unit) {
     current_ = unit.input;
     for (const std::string& step : steps_) {
-      if (!comes_first(step) && step != "O" && step != "Os") unit.compilation->run(step);
+      if (!comes_first(step) && !is_pipeline(step)) unit.compilation->run(step);
     }
     Result result = unit.compilation->finish();
     blaming_invalid_input(inputs_[current_], options_, [&] { unit.compilation->validate_output(result); });

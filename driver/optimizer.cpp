@@ -108,8 +108,7 @@ struct Specializer::Prepared {
     index.emplace(shared.module());
     // Whatever does not depend on the constants is done here, once. Legalizing would lift anew, and void the index.
     const std::vector<std::string> steps = steps_for(options, true);
-    if (!steps.empty() && (steps[0] == "O" || steps[0] == "Os") && !allows_illegal_hlsl(options))
-      shared.run_pipeline(false);
+    if (!steps.empty() && is_pipeline(steps[0]) && !allows_illegal_hlsl(options)) shared.run_pipeline(false);
     shared.module().release_scratch();
   }
 };

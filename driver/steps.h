@@ -28,6 +28,7 @@ struct StepRequest {
 /// Empty if it names a pass or step, with an argument that suits it.
 std::string check_request(const StepRequest& request);
 
+inline bool is_pipeline(std::string_view step) { return step == "O" || step == "Os"; }
 /// Whether the step gives specialization constants values, or folds them.
 inline bool sets_constants(std::string_view step) { return step.find("spec-const") != std::string_view::npos; }
 

@@ -141,9 +141,7 @@ void legalize_hlsl(PassRunner& runner) {
   std::ignore = remove_dead_functions(m);
   wrap_kills(m);
   allow_inlining(m);
-  for (const Func fn : callees_first(m)) {
-    if (m.is_defined(fn)) runner.run(InlineCalls, fn);
-  }
+  runner.run_everywhere(InlineCalls);
   fix_everywhere(m, retype_pointers);
   fix_everywhere(m, detach_texel_pointers);
   for (int round = 0; round < kMostRounds && (promote_and_fold(runner) || resolve_the_rest(runner)); ++round) {

@@ -123,7 +123,9 @@ class Promoter {
     }
     if (!declares_.describes(leaves_[leaf].variable)) return;
     for (const Value phi : ssa.phis()) {
-      declares_.record_value(leaves_[leaf].variable, leaves_.path(leaf), phi, first_non_phi(m_, m_.block_of(phi)));
+      const Block block = m_.block_of(phi);
+      if (!after_phis_[block]) after_phis_.set(block, first_non_phi(m_, block));
+      declares_.record_value(leaves_[leaf].variable, leaves_.path(leaf), phi, after_phis_[block]);
     }
   }
 
@@ -133,6 +135,7 @@ class Promoter {
   DebugDeclares declares_;
   std::vector<State> states_;
   std::vector<Link> links_;
+  ValueMap<Value> after_phis_{m_};  // by block
 };
 
 }  // namespace

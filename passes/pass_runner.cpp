@@ -4,6 +4,8 @@
 #include "ir/effects.h"
 #include "ir/errors.h"
 #include "ir/validate.h"
+#include "ir/value_map.h"
+#include "passes/inline_calls.h"
 
 namespace hone {
 
@@ -29,10 +31,15 @@ bool PassRunner::run(PassId id, Func fn) {
 bool PassRunner::run_everywhere(PassId id) {
   bool changed = pass_info(id).on_module != nullptr && run(id);
   if (pass_info(id).on_function == nullptr) return changed;
-  for (const Func fn : callees_first(m_)) {
-    if (!m_.is_defined(fn)) continue;
-    changed |= run(id, fn);
-    summarize_effects(m_, fn);
+  ValueSet done(m_);
+  // Inlining from the bottom of a chain of single calls would move each body once for every level above it, so those
+  // wait, and get a turn only if they are left.
+  for (const bool may_wait : {id == PassId::InlineCalls, false}) {
+    for (const Func fn : callees_first(m_)) {
+      if (!m_.is_defined(fn) || (may_wait && awaits_inlining(m_, fn)) || !done.insert(fn)) continue;
+      changed |= run(id, fn);
+      summarize_effects(m_, fn);
+    }
   }
   return changed;
 }

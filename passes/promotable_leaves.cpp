@@ -140,6 +140,7 @@ PromotableLeaves::PromotableLeaves(Module& m, Func fn) : m_(m), leaf_of_(m) {
 void PromotableLeaves::expand_aggregates(Func fn) {
   // All are decided first: expanding a copy adds to the budget of its other side, and that must not run on.
   SmallVector<Value, 16> chosen;
+  uint64_t allowance = 16384;  // for all arrays together
   VariableAccesses accesses;
   for (const Value variable : m_.body(fn).locals) {
     if (!is_local(m_, variable) || !is_aggregate(m_, pointee_of(m_, variable)) ||
@@ -161,6 +162,15 @@ void PromotableLeaves::expand_aggregates(Func fn) {
     // What stays in memory may be joined up again later, and must then be left that way.
     if (has_dynamic && (!has_direct || m_.has_flag(variable, kPartlyPromoted))) continue;
     if (cost == 0 || cost > expansion_budget(accesses)) continue;
+    // A long chain of array copies is better left to forward-loads, which collapses it into copies that nothing reads.
+    allowance += 2 * accesses.size();
+    if (type_has(m_, pointee_of(m_, variable), kHasArray)) {
+      if (cost > allowance) {
+        erase_if_unread(accesses);
+        continue;
+      }
+      allowance -= cost;
+    }
     m_.set_flag(variable, kPartlyPromoted, has_dynamic);
     chosen.push_back(variable);
   }
@@ -187,6 +197,12 @@ void PromotableLeaves::expand_aggregates(Func fn) {
       ++preparations_;
     });
   }
+}
+
+void PromotableLeaves::erase_if_unread(const VariableAccesses& accesses) {
+  if (!std::ranges::all_of(accesses, [&](VariableAccess access) { return access.writes(m_); })) return;
+  for (const VariableAccess access : accesses) erase_access(m_, access.inst);
+  preparations_ += accesses.size();
 }
 
 // Returns whether the accesses were gathered anew.

@@ -31,6 +31,7 @@ class PromotableLeaves {
 
  private:
   void expand_aggregates(Func fn);
+  void erase_if_unread(const VariableAccesses& accesses);
   void survey_leaf_variable(Func fn, Value variable, VariableAccesses& accesses);
   void survey_aggregate(Value variable, VariableAccesses& accesses);
   void claim(Value variable, VariableAccess access, uint32_t leaf);

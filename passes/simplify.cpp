@@ -9,6 +9,7 @@
 #include "passes/evaluate.h"
 #include "passes/lanes.h"
 #include "passes/peepholes.h"
+#include "passes/simplify_cfg.h"
 #include "passes/speculation.h"
 #include "passes/value_table.h"
 
@@ -31,6 +32,9 @@ class Simplifier {
     for (const Block block : cfg_.blocks()) {
       if (!enter(block)) continue;
       for (const Value inst : m_.insts(block)) visit(inst);
+      const Value last = m_.terminator(block);
+      if ((m_.op(last) == OpBranchConditional || m_.op(last) == OpSwitch) && constant_bits(m_, m_.operand(last, 0)))
+        only_target_.set(block, branch_target(m_, last, m_.operand(last, 0)));
     }
     // Their back edges have been simplified since they were visited.
     for (const Block header : loop_headers_) for_each_phi(m_, header, [&](Value phi) { visit(phi); });
@@ -39,11 +43,7 @@ class Simplifier {
 
  private:
   bool is_taken(Block from, Block to) const {
-    if (never_runs_.contains(from)) return false;
-    const Value branch = m_.terminator(from);
-    if (m_.op(branch) != OpBranchConditional) return true;
-    const auto condition = constant_bits(m_, m_.operand(branch, 0));
-    return !condition || m_.operand(branch, *condition != 0 ? 1 : 2) == to;
+    return !never_runs_.contains(from) && (!only_target_[from] || only_target_[from] == to);
   }
 
   // Whether the block can run. Notes what a branch to it says about the branch's condition.
@@ -246,6 +246,7 @@ class Simplifier {
   ValueTable table_;
   Speculation speculation_{m_, cfg_};
   ValueSet never_runs_;
+  ValueMap<Value> only_target_{m_};  // of a block whose branch is decided
   ValueSet near_edit_{m_};
   ValueMap<Value> decided_in_;  // by condition: the latest block that only one way of a branch on it leads to
   SmallVector<Block> loop_headers_;

@@ -52,6 +52,13 @@ if(Vulkan_FOUND)
     algebra_test.cpp execution_test.cpp folding_test.cpp legalize_test.cpp link_test.cpp specialize_test.cpp)
   hone_device_test(random-tests random_test.cpp)
   target_link_libraries(random-tests PRIVATE hone_trial)
+
+  # The examples are projects of their own, which package-tests builds. This shows them to the linter.
+  add_library(hone_examples OBJECT EXCLUDE_FROM_ALL ../examples/library/from_cxx.cpp ../examples/triangle/main.cpp)
+  target_link_libraries(hone_examples PRIVATE hone_driver Vulkan::Vulkan)
+  spirv_hone_add_shaders(hone_examples
+    SOURCES ../examples/triangle/shaders/triangle.vert ../examples/triangle/shaders/triangle.frag
+    DEFINES BRIGHTNESS=1 OPTIONS --format=c OUTPUT_DIRECTORY example-shaders)
 else()
   message(WARNING "No Vulkan loader and headers: the tests that run shaders are left out")
 endif()

@@ -145,6 +145,14 @@ TEST_F(Modules, MirrorsFoldersAndGoesOnPastABadFile) {
   }
 }
 
+TEST_F(Modules, GiveTheSameBytesOnAnyNumberOfThreads) {
+  constexpr int kFiles = 200;
+  for (int i = 0; i < kFiles; ++i) put("many/" + std::to_string(i) + ".spv", to_bytes(module()));
+  expect_success("many --out-dir out -j8 -MF all.d --incremental record --report report.json");
+  for (int i = 0; i < kFiles; i += 13) EXPECT_EQ(file("out/" + std::to_string(i) + ".spv"), expected());
+  EXPECT_EQ(count(file("all.d"), "\n"), kFiles);
+}
+
 TEST_F(Modules, RefusesASharedOutputBeforeWritingAnything) {
   write_file(folder / "other/in.spv", to_bytes(module()));
   expect_refusal("in.spv other/in.spv --out-dir out", "would both be written");

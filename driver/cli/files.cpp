@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "driver/cli/platform.h"
 #include "driver/cli/user_error.h"
 
 namespace hone::cli {
@@ -166,6 +167,7 @@ void write_file(const std::string& path, std::string_view bytes) {
     if (!fs::exists(status) || fs::is_regular_file(status))
       return write_file((file.parent_path() / fs::read_symlink(file)).string(), bytes);
   }
+  if (!fs::exists(status) && create_at_once(path.substr(0, name_start(path)) + ".", path, bytes)) return;
   if (fs::exists(status) && !fs::is_regular_file(status)) return write_all(open(path, "wb"), bytes);
   const bool is_unchanged =
       fs::exists(status) && fs::file_size(file, error) == bytes.size() && read_start(path, bytes.size()) == bytes;

@@ -70,6 +70,7 @@ void* load_symbol(const std::string& module, const char* name) {
 
 #else
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/prctl.h>
@@ -125,3 +126,24 @@ void* load_symbol(const std::string& module, const char* name) {
 
 }  // namespace hone::cli
 #endif
+
+namespace hone::cli {
+
+#ifdef O_TMPFILE
+bool create_at_once(const std::string& folder, const std::string& path, std::string_view bytes) {
+  const int file = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  if (file < 0) return false;
+  const std::string nameless = "/proc/self/fd/" + std::to_string(file);
+  const bool is_made = write(file, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size()) &&
+                       linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  if (close(file) == 0 || !is_made) return is_made;
+  unlink(path.c_str());
+  return false;
+}
+#else
+bool create_at_once(const std::string& /*folder*/, const std::string& /*path*/, std::string_view /*bytes*/) {
+  return false;
+}
+#endif
+
+}  // namespace hone::cli
