@@ -3,7 +3,6 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
-#include <numeric>
 
 #include "ir/constants.h"
 #include "ir/errors.h"
@@ -83,9 +82,10 @@ SpecConstantIndex::SpecConstantIndex(const Module& m) {
                         is_signed(m, type)});
   }
   std::ranges::stable_sort(entries_, {}, &Entry::id);
-  by_name_.resize(entries_.size());
-  std::iota(by_name_.begin(), by_name_.end(), 0);
-  std::ranges::stable_sort(by_name_, {}, [&](uint32_t i) { return std::string_view(entries_[i].name); });
+  for (const Entry& entry : entries_) {
+    std::optional<uint32_t>& id = ids_by_name_.try_emplace(entry.name, entry.id).first->second;
+    if (id != entry.id) id.reset();
+  }
 }
 
 std::string SpecConstantIndex::listing() const {
@@ -103,20 +103,19 @@ void SpecConstantIndex::reject(const std::string& fault) const {
 
 std::optional<uint32_t> SpecConstantIndex::id_for(std::string_view key) const {
   if (const Bits id = parse_integer(Digits(key), 32, false)) return static_cast<uint32_t>(*id);
-  const auto named =
-      std::ranges::equal_range(by_name_, key, {}, [&](uint32_t i) { return std::string_view(entries_[i].name); });
-  if (key.empty() || named.empty()) return std::nullopt;
-  if (entries_[named.front()].id != entries_[named.back()].id)
-    reject("several specialization constants are named '" + std::string(key) + "', so give an id");
-  return entries_[named.front()].id;
+  const auto named = ids_by_name_.find(std::string(key));
+  if (key.empty() || named == ids_by_name_.end()) return std::nullopt;
+  if (!named->second) reject("several specialization constants are named '" + std::string(key) + "', so give an id");
+  return named->second;
 }
 
 void SpecConstantIndex::look_up(std::string_view key, std::string_view value, bool must_exist,
                                 std::vector<SpecValue>& found) const {
   const std::optional<uint32_t> id = id_for(key);
   const size_t before = found.size();
-  for (const Entry& entry :
-       std::ranges::equal_range(entries_, id, {}, [](const Entry& e) { return std::optional(e.id); })) {
+  for (auto at = std::ranges::lower_bound(entries_, id.value_or(0), {}, &Entry::id);
+       at != entries_.end() && at->id == id; ++at) {
+    const Entry& entry = *at;
     const Bits bits = entry.parse(value);
     if (!bits) {
       reject("'" + std::string(value) + "' does not fit the " + entry.type_name + " specialization constant " +

@@ -1,6 +1,7 @@
 // Naming specialization constants, and reading their values from text.
 #pragma once
 #include <string>
+#include <unordered_map>
 
 #include "ir/module.h"
 
@@ -38,8 +39,8 @@ class SpecConstantIndex {
   std::optional<uint32_t> id_for(std::string_view key) const;
   [[noreturn]] void reject(const std::string& fault) const;
 
-  std::vector<Entry> entries_;  // in the order of their ids
-  std::vector<uint32_t> by_name_;
+  std::vector<Entry> entries_;                                            // in the order of their ids
+  std::unordered_map<std::string, std::optional<uint32_t>> ids_by_name_;  // nothing, if several share the name
 };
 
 }  // namespace hone

@@ -230,13 +230,12 @@ TEST_F(Manifests, ExpandAxesIntoNamedVariants) {
 TEST_F(Manifests, AreRefusedWithThePlaceOfTheFault) {
   const std::string start = "{\"shaders\": [\n{\"source\": \"lit.frag\"},\n{\"source\": \"lit.frag\",\n";
   expect_fault(start + "\"define\": {}}]}", "4: error: shaders[1].define: unknown key \"define\"");
-  expect_fault(start + "\"source\": \"x\"}]}", "4: error: shaders[1].source: the key is given twice");
+  expect_fault(start + R"("source": "x"}]})", "4: error: shaders[1].source: the key is given twice");
   expect_fault(start + "\"defines\": {\"A\": [1,\n{}]}}]}", "5: error: shaders[1].defines.A[1]: a number");
-  expect_fault(start + "\"defines\": {\"A\": []}}]}", "4: error: shaders[1].defines.A: an axis needs");
-  expect_fault(start + "\"defines\": {\"A\": \"1\\n#define B\"}}]}", "4: error: shaders[1].defines.A: the value");
-  expect_fault(start + "\"name\": \"x\", \"defines\": {\"A\": [1, 2]}}]}",
-               "4: error: shaders[1].name: the name lacks {A}");
-  expect_fault(start + "\"name\": \"../x\"}]}", "4: error: shaders[1].name: the name '../x' leads out");
+  expect_fault(start + R"("defines": {"A": []}}]})", "4: error: shaders[1].defines.A: an axis needs");
+  expect_fault(start + R"("defines": {"A": "1\n#define B"}}]})", "4: error: shaders[1].defines.A: the value");
+  expect_fault(start + R"("name": "x", "defines": {"A": [1, 2]}}]})", "4: error: shaders[1].name: the name lacks {A}");
+  expect_fault(start + R"("name": "../x"}]})", "4: error: shaders[1].name: the name '../x' leads out");
   expect_fault(start + "}]}", "4: error: syntax error");
   expect_fault("[]", "1: error: an object is needed");
   std::string axes;

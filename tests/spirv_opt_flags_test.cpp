@@ -316,7 +316,7 @@ TEST_F(SpirvOptFlags, TrimCapabilities) {
   }
   use(usual);
   if (peer_has("--trim-capabilities"))
-    expect_same("-O --trim-capabilities", "OpCapability (Float64|Int64|\\w+Vote|\\w+ClockKHR|StorageImage\\w+)", "-O");
+    expect_same("-O --trim-capabilities", R"(OpCapability (Float64|Int64|\w+Vote|\w+ClockKHR|StorageImage\w+))", "-O");
 }
 
 TEST_F(SpirvOptFlags, ValidatorFlagsAcceptWhatSpirvOptAccepts) {

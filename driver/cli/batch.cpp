@@ -164,7 +164,7 @@ class Batch {
     if (output == "-" || !std::filesystem::exists(output, missing)) return;
     for (const std::string& source : sources) {
       if (std::filesystem::equivalent(source, output, missing))
-        throw UserError(output + ": writing it would overwrite the input " + source);
+        throw UserError(std::string(output).append(": writing it would overwrite the input ").append(source));
     }
   }
 

@@ -26,17 +26,18 @@ LocatedJson::LocatedJson(std::string path) : path_(std::move(path)) {
   std::vector<Open> open;
   std::string place;
   const auto on_event = [&](int /*depth*/, Json::parse_event_t event, const Json& parsed) {
-    using enum Json::parse_event_t;
-    if (event == object_end || event == array_end) {
+    using Event = Json::parse_event_t;
+    if (event == Event::object_end || event == Event::array_end) {
       open.pop_back();
-    } else if (event == key) {
+    } else if (event == Event::key) {
       place = open.back().place + (open.back().place.empty() ? "" : ".") + parsed.get<std::string>();
       if (!lines_.insert_or_assign(place, current_line()).second) reject(place, "the key is given twice");
     } else {
       if (!open.empty() && open.back().elements)
         place = open.back().place + "[" + std::to_string((*open.back().elements)++) + "]";
       lines_.try_emplace(place, current_line());
-      if (event != value) open.push_back({place, event == array_start ? std::optional<size_t>(0) : std::nullopt});
+      if (event != Event::value)
+        open.push_back({place, event == Event::array_start ? std::optional<size_t>(0) : std::nullopt});
       if (open.size() > kDeepest) reject(place, "it is nested too deeply");
     }
     return true;

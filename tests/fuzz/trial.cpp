@@ -96,8 +96,8 @@ std::string Trial::fault() const {
 }
 
 void Trial::shrink() {
-  for (size_t i = 0; i < commands.size(); ++i) {
-    if (keep_if_failing(*this, [&](Trial& trial) { trial.commands = {commands[i]}; })) break;
+  for (const std::vector<std::string>& flags : std::vector(commands)) {
+    if (keep_if_failing(*this, [&](Trial& trial) { trial.commands = {flags}; })) break;
   }
   do {
     for (auto i = static_cast<ptrdiff_t>(commands[0].size()); commands[0].size() > 1 && i-- > 0;)
