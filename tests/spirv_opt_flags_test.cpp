@@ -223,7 +223,7 @@ TEST_F(SpirvOptFlags, OnlyNamedPassesRunAndInTheirOrder) {
 
 TEST_F(SpirvOptFlags, PreserveWhatIsUnused) {
   expect_same("-O --preserve-bindings", "Binding \\d+", "-O");
-  expect_same("--preserve-interface -O", "Location \\d+", "-O");
+  if (peer_has("--preserve-interface")) expect_same("--preserve-interface -O", "Location \\d+", "-O");
   expect_same("-O --preserve-spec-constants", "SpecId \\d+", "-O");
   const std::string listed = "%\\w+(?=.*\n *OpExecutionMode)";
   expect_same("-O --preserve-bindings", listed, "-O");
@@ -317,6 +317,16 @@ TEST_F(SpirvOptFlags, TrimCapabilities) {
   use(usual);
   if (peer_has("--trim-capabilities"))
     expect_same("-O --trim-capabilities", R"(OpCapability (Float64|Int64|\w+Vote|\w+ClockKHR|StorageImage\w+))", "-O");
+}
+
+TEST_F(SpirvOptFlags, MaxIdBoundLetsSparseModulesIn) {
+  Binary sparse = compile_glsl(kShader, "frag");
+  sparse[3] = 5'000'000;
+  use(sparse);
+  for (const auto& [flag, status] : {std::pair("", 1), {"--max-id-bound=6000000", 0}}) {
+    const std::string arguments = std::string(flag) + " --strip-debug in.spv -o out.spv";
+    EXPECT_EQ(std::pair(hone(arguments).status, peer(arguments).status), std::pair(status, status));
+  }
 }
 
 TEST_F(SpirvOptFlags, ValidatorFlagsAcceptWhatSpirvOptAccepts) {

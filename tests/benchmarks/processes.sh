@@ -71,7 +71,7 @@ compare_sources() {
   heading
   ours=$(seconds "$program" $target ../in --out-dir .)
   theirs=$(seconds for_each "$cores" "'$glslang' -V ${target/=/ } \"../in/\$0\" -o \"\$0.spv\" &&
-    spirv-opt -O \"\$0.spv\" -o \"\$0.spv\" && exec spirv-val $target --skip-block-layout \"\$0.spv\"")
+    spirv-opt -O \"\$0.spv\" -o \"\$0.spv\" && exec spirv-val ${target/=/ } --skip-block-layout \"\$0.spv\"")
   row 'glslang, spirv-opt and spirv-val for each, against one batch' "$theirs" "$ours"
   theirs=$(seconds glslc -O -c $target "$work"/in/*)
   row 'one glslc -O -c, against one batch' "$theirs" "$ours"
