@@ -98,8 +98,8 @@ Compilation::Compilation(Words words, const Options& options) : options_(options
   mark_what_is_kept();
 }
 
-Compilation::Compilation(const Compilation& other)
-    : options_(other.options_), m_(std::make_unique<Module>(*other.m_)), state_(other.state_) {}
+Compilation::Compilation(const Compilation& other, ModulePool& pool)
+    : options_(other.options_), m_(pool.copy(*other.m_)), state_(other.state_) {}
 
 void Compilation::mark_what_is_kept() {
   if (options_.preserve_bindings) keep_bindings(*m_);

@@ -2,6 +2,7 @@
 #include <functional>
 #include <spirv-hone/hone.hpp>
 
+#include "ir/module_pool.h"
 #include "passes/pass_runner.h"
 #include "passes/spec_constant_values.h"
 
@@ -13,7 +14,7 @@ class Compilation {
   /// Lifts and validates. `options` must outlive it and its copies.
   Compilation(std::span<const uint32_t> words, const Options& options);
   /// Several threads may copy one compilation at once.
-  Compilation(const Compilation& other);
+  Compilation(const Compilation& other, ModulePool& pool);
   Compilation(Compilation&&) = default;
 
   Module& module() { return *m_; }
@@ -52,7 +53,7 @@ class Compilation {
   void mark_what_is_kept();
 
   const Options& options_;
-  std::unique_ptr<Module> m_;
+  std::shared_ptr<Module> m_;
   struct {
     Size before;
     PassTallies tallies{};

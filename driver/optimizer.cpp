@@ -98,6 +98,7 @@ struct Specializer::Prepared {
   std::vector<uint32_t> words;  // only if they were not validated
   std::optional<SpecConstantIndex> index;
   std::optional<Compilation> compilation;
+  mutable ModulePool pool;
 
   void prepare(Words input) {
     require_sound(options);
@@ -109,7 +110,6 @@ struct Specializer::Prepared {
     // Whatever does not depend on the constants is done here, once. Legalizing would lift anew, and void the index.
     const std::vector<std::string> steps = steps_for(options, true);
     if (!steps.empty() && is_pipeline(steps[0]) && !allows_illegal_hlsl(options)) shared.run_pipeline(false);
-    shared.module().release_scratch();
   }
 };
 
@@ -129,7 +129,7 @@ Result Specializer::specialize(std::span<const Specialization> values) const {
   return caught([&] {
     const std::vector<SpecValue> found = look_up(p.index.value(), {p.options.specializations, values});
     const Start start = [&](bool may_favor_size) {
-      Compilation variant(p.compilation.value());
+      Compilation variant(p.compilation.value(), p.pool);
       if (!may_favor_size) variant.forgo_size();
       variant.specialize(found);
       return variant;

@@ -18,20 +18,17 @@ void Cfg::find_order(Module& m, Func fn) {
   order_.clear();
 
   // What is finished first comes last, so the merge is visited first and the first branch target last.
-  struct Step {
-    Block block;
-    bool finish;
-  };
-  SmallVector<Step, 64> stack{{m.entry(fn), false}};
+  constexpr uint32_t kFinish = 1U << 31U;
+  SmallVector<uint32_t, 64> stack{m.entry(fn).index};
   while (!stack.empty()) {
-    const Step step = stack.pop_back();
-    const Block block = step.block;
-    if (step.finish) order_.push_back(block);
+    const uint32_t step = stack.pop_back();
+    const Block block(Value{step & ~kFinish});
+    if (step >= kFinish) order_.push_back(block);
     if (m.extra(block) != kNone) continue;
     m.set_extra(block, kOpen);
-    stack.push_back({block, true});
+    stack.push_back(step | kFinish);
     const auto visit = [&](Block next) {
-      if (m.extra(next) == kNone) stack.push_back({next, false});
+      if (m.extra(next) == kNone) stack.push_back(next.index);
     };
     for_each_successor(m, block, visit);
     if (is_loop_header(m, block)) visit(continue_of(m, block));

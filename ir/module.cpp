@@ -26,10 +26,26 @@ Module::Module(size_t expected_nodes) {
   slots_.push_back({});
 }
 
-Module::OwnedBody::OwnedBody(const OwnedBody& other) : unique_ptr(other ? new FunctionBody(*other) : nullptr) {
-  if (!other) return;
-  get()->cfg.reset();
+Module::OwnedBody::OwnedBody(const OwnedBody& other) : unique_ptr(nullptr) { *this = other; }
+
+Module::OwnedBody& Module::OwnedBody::operator=(const OwnedBody& other) {
+  if (!other) reset();
+  if (!other || this == &other) return *this;
+  if (!*this) reset(new FunctionBody());
+  std::shared_ptr<Cfg> own = std::move(get()->cfg);
+  **this = *other;
+  get()->cfg = std::move(own);
   get()->cfg_is_current = false;
+  return *this;
+}
+
+// NOLINTNEXTLINE(cert-oop54-cpp, bugprone-unhandled-self-assignment): nothing is taken from the other
+Module::Scratch& Module::Scratch::operator=(const Scratch& /*unused*/) {
+  if (epoch > UINT32_MAX / 2) {  // well before a stamp could come round again
+    tables.clear();
+    epoch = 0;
+  }
+  return *this;
 }
 
 Operands Module::operands(Value v, uint32_t from) const {

@@ -130,6 +130,7 @@ class Module {
     OwnedBody() : unique_ptr(new FunctionBody()) {}
     OwnedBody(const OwnedBody& other);
     OwnedBody(OwnedBody&&) = default;
+    OwnedBody& operator=(const OwnedBody& other);
   };
   struct End {};
   template <class Iterator>
@@ -141,8 +142,6 @@ class Module {
 
  public:
   explicit Module(size_t expected_nodes = 0);
-  /// Readies a module that is kept to be copied, which any number of threads may do at once.
-  void release_scratch() { spare_tables_.clear(); }
 
   // Reading nodes.
 
@@ -344,6 +343,14 @@ class Module {
     uint32_t epoch = 0;
     uint32_t word = 0;
   };
+  /// The tables that ValueMaps borrow. They stay with a module that is assigned to, and are not copied.
+  struct Scratch {
+    Scratch() = default;
+    Scratch(const Scratch& /*unused*/) {}
+    Scratch& operator=(const Scratch& /*unused*/);
+    std::vector<std::vector<Stamped>> tables;
+    uint32_t epoch = 0;
+  };
 
   Node& node(Value v) { return nodes_[v.index]; }
   const Node& node(Value v) const { return nodes_[v.index]; }
@@ -371,8 +378,7 @@ class Module {
   std::vector<SourceLocation> locations_{1};
   HashTable interned_{128};
   uint32_t edits_ = 0;
-  mutable std::vector<std::vector<Stamped>> spare_tables_;  // see ValueMap
-  mutable uint32_t epoch_ = 0;
+  mutable Scratch scratch_;
 };
 
 }  // namespace hone

@@ -10,14 +10,14 @@ namespace hone {
 template <class T>
 class ValueMap {
  public:
-  explicit ValueMap(const Module& m) : m_(m), epoch_(++m.epoch_) {
-    if (m.spare_tables_.empty()) return;
-    table_ = std::move(m.spare_tables_.back());
-    m.spare_tables_.pop_back();
+  explicit ValueMap(const Module& m) : m_(m), epoch_(++m.scratch_.epoch) {
+    if (m.scratch_.tables.empty()) return;
+    table_ = std::move(m.scratch_.tables.back());
+    m.scratch_.tables.pop_back();
   }
   ValueMap(const ValueMap&) = delete;
   ValueMap& operator=(const ValueMap&) = delete;
-  ~ValueMap() { m_.spare_tables_.push_back(std::move(table_)); }
+  ~ValueMap() { m_.scratch_.tables.push_back(std::move(table_)); }
 
   T operator[](Value v) const {
     return std::bit_cast<T>(v.index < table_.size() && table_[v.index].epoch == epoch_ ? table_[v.index].word : 0);
@@ -26,7 +26,7 @@ class ValueMap {
     if (v.index >= table_.size()) grow();
     table_[v.index] = {epoch_, std::bit_cast<uint32_t>(value)};
   }
-  void clear() { epoch_ = ++m_.epoch_; }
+  void clear() { epoch_ = ++m_.scratch_.epoch; }
 
  private:
   [[gnu::noinline]] void grow() { table_.resize(m_.node_count() + m_.node_count() / 4); }

@@ -38,6 +38,17 @@ TEST(Library, GivesTheSameBytesOnAnyNumberOfThreads) {
   for (auto& thread : threads) EXPECT_EQ(thread.get(), expected);
 }
 
+TEST(Library, AVariantDoesNotDependOnEarlierOnes) {
+  const Binary input = uber();
+  const Specializer used(input);
+  for (const char* n : {"9", "0", "1", "300", "2"}) {
+    const std::array values{Specialization{"N", n}};
+    const Result fresh = Specializer(input).specialize(values);
+    EXPECT_EQ(fresh.status, *n == '0' ? Status::BadInput : Status::Ok);
+    EXPECT_EQ(used.specialize(values).words, fresh.words);
+  }
+}
+
 TEST(Library, ReportsFailuresAndPrintsNothing) {
   testing::internal::CaptureStderr();
   Binary cut = uber();

@@ -2,6 +2,6 @@
 if(TARGET SPIRV-Tools-opt AND TARGET benchmark::benchmark)
   add_executable(hone-bench EXCLUDE_FROM_ALL bench.cpp parts.cpp)
   target_link_libraries(hone-bench PRIVATE
-    $<TARGET_NAME_IF_EXISTS:mimalloc> hone_driver hone_frontend hone_passes hone_backend SPIRV-Tools-opt
+    hone_driver hone_frontend hone_passes hone_backend SPIRV-Tools-opt
     benchmark::benchmark)
 endif()

@@ -43,7 +43,7 @@ double log_ratio(uint64_t ours, uint64_t theirs) {
                   static_cast<double>(std::max<uint64_t>(theirs, 1)));
 }
 
-// Adds the modules that do not stall spirv-opt to `typical`.
+// Adds to `typical` the modules that do not stall spirv-opt, or that were named alone.
 bool compare(const fs::path& path, std::vector<Binary>& typical) {
   std::vector<fs::path> files;
   if (!fs::is_directory(path)) files.push_back(path);
@@ -67,7 +67,7 @@ bool compare(const fs::path& path, std::vector<Binary>& typical) {
     }
     Binary peer;
     const double seconds = least_seconds([&] { peer = hone::bench::run_peer(input); });
-    if (seconds < kStalled) {
+    if (seconds < kStalled || files.size() == 1) {
       typical.push_back(input);
       peer_seconds += seconds;
       our_seconds += least_seconds([&] { hone::optimize(input, unchecked); });
