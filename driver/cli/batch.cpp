@@ -17,6 +17,17 @@
 namespace hone::cli {
 namespace {
 
+// Deals out jobs to threads.
+struct Turns {
+  std::span<const size_t> jobs;
+  std::atomic<size_t> next = 0;
+
+  std::optional<size_t> take() {
+    const size_t turn = next++;
+    return turn < jobs.size() ? std::optional(jobs[turn]) : std::nullopt;
+  }
+};
+
 class Batch {
  public:
   explicit Batch(const Arguments& arguments)
@@ -32,7 +43,7 @@ class Batch {
     std::vector<size_t> pending = jobs_to_run();
     console_.emplace(pending.size());
     if (!arguments_.links) {
-      in_parallel(pending, [&](size_t i) { deliver(i, worker_.make(jobs_[i])); });
+      in_parallel(pending, [&](Turns& turns) { make_each(turns); });
     } else if (!pending.empty()) {
       link(pending);
     }
@@ -73,19 +84,15 @@ class Batch {
     std::ranges::stable_sort(pending, std::greater(), [&](size_t i) { return sizes[i]; });
   }
 
+  // Runs `work` on each thread.
   template <class Work>
   void in_parallel(std::vector<size_t>& pending, Work&& work) {
     size_t threads = std::min<size_t>(arguments_.jobs, pending.size());
     if (arguments_.jobs == 0 && pending.size() > 1)
       threads = std::min<size_t>(std::thread::hardware_concurrency(), pending.size());
     if (threads > 1) put_largest_first(pending);
-    std::atomic<size_t> next = 0;
-    const auto take_turns = [&] {
-      for (size_t turn = next++; turn < pending.size(); turn = next++) {
-        guarded(pending[turn], work);
-        console_->count_one_done();
-      }
-    };
+    Turns turns{pending};
+    const auto take_turns = [&] { work(turns); };
     std::vector<std::thread> helpers;
     try {
       while (helpers.size() + 1 < threads) helpers.emplace_back(take_turns);
@@ -95,10 +102,32 @@ class Batch {
     for (std::thread& helper : helpers) helper.join();
   }
 
+  // Small modules are written several at a time: the file system's code and ours push each other out of the caches.
+  void make_each(Turns& turns) {
+    constexpr size_t kMostHeldWords = 16384;
+    std::vector<std::pair<size_t, Product>> held;
+    size_t words = 0;
+    const auto deliver_held = [&] {
+      for (auto& made : held) guarded(made.first, [&] { deliver(made.first, std::move(made.second)); });
+      held.clear();
+      words = 0;
+    };
+    while (const std::optional<size_t> i = turns.take()) {
+      if (jobs_[*i].language != Language::Binary) deliver_held();
+      guarded(*i, [&] {
+        const Result& result = held.emplace_back(*i, worker_.make(jobs_[*i])).second.result;
+        words += result.status == Status::Ok ? result.words.size() : kMostHeldWords;
+      });
+      if (words >= kMostHeldWords) deliver_held();
+      console_->count_one_done();
+    }
+    deliver_held();
+  }
+
   template <class Work>
   void guarded(size_t i, Work&& work) {
     try {
-      work(i);
+      work();
     } catch (const SourceError& error) {
       fail(i, kBadInput,
            error.what() +
@@ -112,10 +141,15 @@ class Batch {
 
   void link(std::vector<size_t>& pending) {
     std::vector<Loaded> loaded(jobs_.size());
-    in_parallel(pending, [&](size_t i) { loaded[i] = load(jobs_[i], arguments_.glsl); });
+    in_parallel(pending, [&](Turns& turns) {
+      while (const std::optional<size_t> i = turns.take()) {
+        guarded(*i, [&] { loaded[*i] = load(jobs_[*i], arguments_.glsl); });
+        console_->count_one_done();
+      }
+    });
     if (status_ == 0) {
       std::vector<Product> products = worker_.link(jobs_, loaded);
-      for (size_t i = 0; i < jobs_.size(); ++i) guarded(i, [&](size_t) { deliver(i, std::move(products[i])); });
+      for (size_t i = 0; i < jobs_.size(); ++i) guarded(i, [&] { deliver(i, std::move(products[i])); });
     }
   }
 

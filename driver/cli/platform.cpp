@@ -134,8 +134,10 @@ bool create_at_once(const std::string& folder, const std::string& path, std::str
   const int file = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
   if (file < 0) return false;
   const std::string nameless = "/proc/self/fd/" + std::to_string(file);
+  // Before Linux 6.10, only the slower way of naming it is open to every user.
   const bool is_made = write(file, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size()) &&
-                       linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+                       (linkat(file, "", AT_FDCWD, path.c_str(), AT_EMPTY_PATH) == 0 ||
+                        linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0);
   if (close(file) == 0 || !is_made) return is_made;
   unlink(path.c_str());
   return false;
