@@ -24,16 +24,18 @@ bool is_source_file(const std::string& path) {
 
 // A source and its compiled module often lie side by side, and would share an output. The module is the input, since
 // it may have been compiled with defines of its own, unless it is that very output.
-void settle_twins(std::vector<Job>& found, bool is_in_place) {
-  std::unordered_map<std::string, const Job*> modules;
+std::set<std::string> twins_to_pass_over(std::span<const Job> found, bool is_in_place) {
+  std::unordered_map<std::string_view, const Job*> modules;  // only those named as a source's output
   for (const Job& job : found) {
-    if (job.language == Language::Binary) modules.emplace(job.name, &job);
+    if (job.language != Language::Binary) modules.emplace(job.name, nullptr);
+  }
+  for (const Job& job : found) {
+    if (job.language == Language::Binary && modules.contains(job.name)) modules[job.name] = &job;
   }
   std::set<std::string> passed_over;
   for (const Job& source : found) {
-    const auto twin = source.language != Language::Binary ? modules.find(source.name) : modules.end();
-    if (twin == modules.end()) continue;
-    const std::string& module = twin->second->input;
+    if (source.language == Language::Binary || modules[source.name] == nullptr) continue;
+    const std::string& module = modules[source.name]->input;
     passed_over.insert(is_in_place ? module : source.input);
     std::error_code unreadable;
     if (!is_in_place && fs::last_write_time(source.input, unreadable) >
@@ -42,26 +44,32 @@ void settle_twins(std::vector<Job>& found, bool is_in_place) {
                    source.input.c_str());
     }
   }
-  std::erase_if(found, [&](const Job& job) { return passed_over.contains(job.input); });
+  return passed_over;
 }
 
 void add_folder(std::vector<Job>& jobs, const Input& folder, const fs::path& output_folder) {
-  std::vector<Job> found;
+  std::vector<std::string> found;
   std::error_code missing;
   for (auto entry = fs::recursive_directory_iterator(folder.path); entry != fs::end(entry); ++entry) {
     const std::string path = entry->path().generic_string();
     if (entry->is_directory(missing)) {
       if (fs::equivalent(path, output_folder, missing)) entry.disable_recursion_pending();  // an earlier run's results
     } else if (is_module_name(path) || is_source_file(path)) {
-      Job& job = found.emplace_back(job_for({path, folder.stage}));
-      const std::string place = entry->path().lexically_relative(folder.path).generic_string();
-      job.name.insert(0, place.substr(0, name_start(place)));
+      found.push_back(path);
     }
   }
   if (found.empty()) throw UserError(folder.path + ": the folder holds no .spv files or shader sources");
-  std::ranges::sort(found, {}, &Job::input);
-  settle_twins(found, fs::equivalent(folder.path, output_folder, missing));
-  std::ranges::move(found, std::back_inserter(jobs));
+  std::ranges::sort(found);
+  const auto first = static_cast<ptrdiff_t>(jobs.size());
+  if (found.size() > jobs.size()) jobs.reserve(jobs.size() + found.size());
+  for (std::string& path : found) {
+    const std::string place = fs::path(path).lexically_relative(folder.path).generic_string();
+    jobs.emplace_back(job_for({std::move(path), folder.stage})).name.insert(0, place.substr(0, name_start(place)));
+  }
+  const std::set<std::string> twins =
+      twins_to_pass_over({jobs.begin() + first, jobs.end()}, fs::equivalent(folder.path, output_folder, missing));
+  const auto is_passed_over = [&](const Job& job) { return twins.contains(job.input); };
+  jobs.erase(std::remove_if(jobs.begin() + first, jobs.end(), is_passed_over), jobs.end());
 }
 
 // A name that is the same however the file's folder is spelled. Resolving is slow, and folders are few.
