@@ -30,7 +30,10 @@ endif()
 if(PROJECT_IS_TOP_LEVEL AND NOT TARGET glslang::glslang)
   message(WARNING "The glslang library was not found, so spirv-hone will not compile GLSL")
 endif()
-# Most of a run is the validator allocating. Sanitizers bring their own allocator.
+# Sanitizers bring their own allocator. Before version 3, mimalloc cannot always tell its memory from the C library's.
 if(NOT HONE_SANITIZE AND NOT TARGET mimalloc)
   find_package(mimalloc CONFIG QUIET)
+  if(TARGET mimalloc AND mimalloc_VERSION VERSION_GREATER_EQUAL 3)
+    set(HONE_USES_MIMALLOC ON)
+  endif()
 endif()

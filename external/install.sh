@@ -19,19 +19,22 @@ apt_install() {
 
 conda_install() {
   local conda=$1 prefix=$PWD/external/.env packages
+  # SPIRV-Tools will not share a prefix with headers older than its own, which are not packaged. Any recent ones serve.
+  local headers=spirv-headers=1.4.350.0 create=(create --yes --quiet --override-channels --channel conda-forge)
   mapfile -t packages < <(listed conda.txt)
   command -v cmake >/dev/null || packages+=(cmake)
   command -v ninja >/dev/null || packages+=(ninja)
   command -v make >/dev/null || packages+=(make)
   command -v "${CXX:-c++}" >/dev/null || packages+=(gxx)
-  if [[ $(cat "$prefix/.installed" 2>/dev/null) != "${packages[*]}" ]]; then
+  if [[ $(cat "$prefix/.installed" 2>/dev/null) != "${packages[*]} $headers" ]]; then
     echo "dev: installing dependencies from conda-forge into external/.env" >&2
     # Packages keep their own file dates, so Ninja would not notice new headers.
     rm -rf "$prefix" build*/{CMakeCache.txt,build.ninja,.ninja_log}
-    "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" >&2
-    echo "${packages[*]}" >"$prefix/.installed"
+    "$conda" "${create[@]}" --prefix "$prefix" "${packages[@]}" >&2
+    "$conda" "${create[@]}" --prefix "$prefix/headers" --no-deps "$headers" >&2
+    echo "${packages[*]} $headers" >"$prefix/.installed"
   fi
-  export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix
+  export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix:$prefix/headers
 }
 
 install_dependencies() {

@@ -72,6 +72,9 @@ TEST_F(Package, IsAnArchiveThatNeedsNothingOfTheCheckout) {
           "/shaders/lighting.frag' . && env -i LD_DEBUG=libs unpacked/bin/spirv-hone lighting.frag -o out.spv");
   EXPECT_NE(count(log, "libspirv-hone-glsl"), 0U);
   EXPECT_EQ(count(log, HONE_SOURCE_DIR) + count(log, HONE_BUILD_DIR), 0U) << log;
+  const std::string as_built =
+      run("env -i LD_DEBUG=libs '" HONE_BUILD_DIR "/bin/spirv-hone' lighting.frag -o built.spv");
+  EXPECT_EQ(count(log, "calling init"), count(as_built, "calling init")) << "an optional library was not packed";
   EXPECT_EQ(read_file(folder / "out.spv"), to_bytes(optimized(compile_example(folder / "lighting.frag", "vulkan1.0"))));
 }
 

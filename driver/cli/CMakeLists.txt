@@ -1,11 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/allocator.cpp$")
 add_executable(spirv-hone ${sources})
 add_executable(spirv-hone::program ALIAS spirv-hone)
-if(TARGET mimalloc)
-  target_sources(spirv-hone PRIVATE allocator.cpp)
-  target_link_libraries(spirv-hone PRIVATE mimalloc)
-endif()
 target_link_libraries(spirv-hone PRIVATE
   hone_driver ${HONE_SPIRV_TOOLS} nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -23,6 +18,10 @@ set_target_properties(spirv-hone PROPERTIES
   EXPORT_NAME program BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON
   INSTALL_RPATH "${HONE_ORIGIN}/${private_folder};$<TARGET_FILE_DIR:${HONE_SPIRV_TOOLS}>"
   HONE_OWN_RPATH ${HONE_ORIGIN}/${private_folder})
+if(HONE_USES_MIMALLOC)
+  set_property(TARGET spirv-hone APPEND PROPERTY INSTALL_RPATH $<TARGET_FILE_DIR:mimalloc>)
+  set_property(SOURCE allocator.cpp PROPERTY COMPILE_DEFINITIONS HONE_MIMALLOC="$<TARGET_FILE_NAME:mimalloc>")
+endif()
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT HONE_INSTALL)
   set_target_properties(spirv-hone PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

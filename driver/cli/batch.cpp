@@ -5,6 +5,7 @@
 #include <set>
 #include <thread>
 
+#include "driver/cli/allocator.h"
 #include "driver/cli/build_record.h"
 #include "driver/cli/c_header.h"
 #include "driver/cli/console.h"
@@ -41,6 +42,7 @@ class Batch {
 
   int run() {
     std::vector<size_t> pending = jobs_to_run();
+    if (!is_little_work(pending)) use_fast_allocator();
     console_.emplace(pending.size());
     if (!arguments_.links) {
       in_parallel(pending, [&](Turns& turns) { make_each(turns); });
@@ -70,6 +72,14 @@ class Batch {
       sources ? note_sources(i, *sources) : pending.push_back(i);
     }
     return pending;
+  }
+
+  bool is_little_work(const std::vector<size_t>& pending) const {
+    constexpr uintmax_t kSmallModule = 32768;
+    if (pending.size() != 1) return pending.empty();
+    const Job& job = jobs_[pending[0]];
+    std::error_code unknown;
+    return job.language == Language::Binary && std::filesystem::file_size(job.input, unknown) < kSmallModule;
   }
 
   // Otherwise one large file that comes last would leave the other cores idle.

@@ -74,9 +74,6 @@ void* load_symbol(const std::string& module, const char* name) {
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/prctl.h>
-
-// mimalloc asks for huge pages, and clearing those can take longer than optimizing a typical shader.
-[[gnu::constructor(101)]] static void refuse_huge_pages() { prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); }
 #endif
 
 namespace hone::cli {
@@ -128,6 +125,12 @@ void* load_symbol(const std::string& module, const char* name) {
 #endif
 
 namespace hone::cli {
+
+void refuse_huge_pages() {
+#ifdef __linux__
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+#endif
+}
 
 #ifdef O_TMPFILE
 bool create_at_once(const std::string& folder, const std::string& path, std::string_view bytes) {

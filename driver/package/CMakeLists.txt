@@ -21,10 +21,12 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 if(HONE_BUNDLE_DEPENDENCIES)
   install(RUNTIME_DEPENDENCY_SET needed
     PRE_EXCLUDE_REGEXES "^(api|ext)-ms-"
-    POST_INCLUDE_REGEXES "/libmimalloc"
     POST_EXCLUDE_REGEXES "^/(usr/)?lib" "^/System/" "[Ss]ystem32"
     DIRECTORIES $<TARGET_FILE_DIR:${HONE_SPIRV_TOOLS}>
     DESTINATION ${HONE_PRIVATE_LIBDIR})
+  if(HONE_USES_MIMALLOC)
+    install(IMPORTED_RUNTIME_ARTIFACTS mimalloc DESTINATION ${HONE_PRIVATE_LIBDIR})
+  endif()
   function(hone_cut_search_path target folder path)
     if(TARGET ${target} AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
       install(CODE "cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_PREFIX OUTPUT_VARIABLE file)

@@ -121,7 +121,8 @@ const std::vector<TypeRow>& type_rows() {
        "Nest",
        "X.first.key + X.rest[1].items[0] * 3u + X.rows[1][1] * 5u + uint(X.turn[1].x)",
        {"nest"},
-       {"Nest($p, $m, $w, $g)", "($b ? $n : $n)"},
+       // If the first choice is in a buffer, glslang leaves its layout on a temporary, which is invalid.
+       {"Nest($p, $m, $w, $g)", "($b ? Nest($p, $m, $w, $g) : $n)"},
        {"nest"}},
       // Steps start from a fixed address, so that none leaves the words set aside for it.
       {'r',
