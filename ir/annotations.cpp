@@ -62,9 +62,31 @@ void append_decoration(WordBuffer& out, uint32_t decoration, Words arguments) {
 }
 
 Annotations::Entry Annotations::store(Words encoded) {
-  const Entry entry{static_cast<uint32_t>(words_.size()), static_cast<uint32_t>(encoded.size())};
+  constexpr size_t kLongestSearch = 512;  // words
+  Entry entry{static_cast<uint32_t>(words_.size()), static_cast<uint32_t>(encoded.size())};
   words_.insert(words_.end(), encoded.begin(), encoded.end());
+  if (encoded.size() <= kLongestSearch) return entry;
+  entry.places = static_cast<uint32_t>(places_.size());
+  std::vector<Place>& places = places_.emplace_back();
+  for (const Annotation annotation : range(entry))
+    places.push_back({annotation.member(), static_cast<uint32_t>(annotation.words.data() - words_.data())});
+  std::ranges::stable_sort(places, {}, &Place::member);
   return entry;
+}
+
+template <class Test>
+std::optional<Annotation> Annotations::first_of(const Entry& entry, uint32_t member, Test&& test) const {
+  if (entry.places == 0) {
+    for (const Annotation annotation : range(entry)) {
+      if (annotation.member() == member && test(annotation)) return annotation;
+    }
+    return std::nullopt;
+  }
+  for (const Place place : std::ranges::equal_range(places_[entry.places], member, {}, &Place::member)) {
+    const Annotation annotation = *AnnotationRange::Iterator{&words_[place.at]};
+    if (test(annotation)) return annotation;
+  }
+  return std::nullopt;
 }
 
 DecorationSet Annotations::intern(Words encoded) {
@@ -82,12 +104,10 @@ DecorationSet Annotations::intern(Words encoded) {
 }
 
 std::optional<uint32_t> Annotations::find(DecorationSet set, uint32_t decoration, uint32_t member) const {
-  for (const Annotation annotation : of(set)) {
-    if (annotation.member() == member && annotation.decoration() == decoration) {
-      return annotation.arguments().empty() ? 0 : annotation.arguments()[0];
-    }
-  }
-  return std::nullopt;
+  const auto found = first_of(sets_[static_cast<uint32_t>(set)], member,
+                              [&](Annotation annotation) { return annotation.decoration() == decoration; });
+  if (!found) return std::nullopt;
+  return found->arguments().empty() ? 0 : found->arguments()[0];
 }
 
 DecorationSet Annotations::with(DecorationSet set, uint32_t decoration) {
@@ -124,10 +144,8 @@ Names Annotations::add_name(std::string_view text) {
 }
 
 std::string Annotations::text(Names names, uint32_t member) const {
-  for (const Annotation annotation : of(names)) {
-    if (annotation.member() == member) return decode_string(annotation.body());
-  }
-  return {};
+  const auto found = first_of(names_[static_cast<uint32_t>(names)], member, [](Annotation /*any*/) { return true; });
+  return found ? decode_string(found->body()) : std::string();
 }
 
 }  // namespace hone

@@ -95,13 +95,20 @@ class Annotations {
     uint32_t first = 0;
     uint32_t count = 0;
     uint32_t traits = 0;
+    uint32_t places = 0;  // in `places_`; 0 if it is short enough to be searched whole
+  };
+  struct Place {
+    uint32_t member, at;
   };
   AnnotationRange range(const Entry& entry) const { return {{words_.data() + entry.first, entry.count}}; }
   Entry store(Words encoded);
+  template <class Test>
+  std::optional<Annotation> first_of(const Entry& entry, uint32_t member, Test&& test) const;
 
   std::vector<uint32_t> words_;
   std::vector<Entry> sets_{1};
   std::vector<Entry> names_{1};
+  std::vector<std::vector<Place>> places_{1};  // for a wide struct, where its annotations are, sorted by member
   HashTable table_;
 };
 

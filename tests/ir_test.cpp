@@ -69,5 +69,22 @@ TEST(IrParser, NamesTheLine) {
   EXPECT_EQ(count(fault_in("Store %p, %missing\nReturn"), "%missing is never defined"), 1U);
 }
 
+TEST(Annotations, AreFoundByMemberInNarrowAndWideStructs) {
+  for (const uint32_t members : {3U, 1000U}) {
+    WordBuffer encoded;
+    for (uint32_t i = members; i-- > 1;) {
+      append_annotation(encoded, OpMemberDecorate, WordBuffer{i, DecorationNonWritable});
+      append_annotation(encoded, OpMemberDecorate, WordBuffer{i, DecorationOffset, 4 * i});
+    }
+    append_decoration(encoded, DecorationBlock);
+    Annotations annotations;
+    const DecorationSet set = annotations.intern(encoded);
+    for (uint32_t i = 1; i < members; ++i) EXPECT_EQ(annotations.find(set, DecorationOffset, i), 4 * i);
+    EXPECT_EQ(annotations.find(set, DecorationOffset, 0), std::nullopt);
+    EXPECT_EQ(annotations.find(set, DecorationBlock, 1), std::nullopt);
+    EXPECT_EQ(annotations.find(set, DecorationBlock), 0U);
+  }
+}
+
 }  // namespace
 }  // namespace hone::test
