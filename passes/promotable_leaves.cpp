@@ -163,7 +163,7 @@ void PromotableLeaves::expand_aggregates(Func fn) {
     if (has_dynamic && (!has_direct || m_.has_flag(variable, kPartlyPromoted))) continue;
     if (cost == 0 || cost > expansion_budget(accesses)) continue;
     // A long chain of array copies is better left to forward-loads, which collapses it into copies that nothing reads.
-    allowance += 2 * accesses.size();
+    allowance += accesses.size();
     if (type_has(m_, pointee_of(m_, variable), kHasArray)) {
       if (cost > allowance) {
         erase_if_unread(accesses);
