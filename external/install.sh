@@ -18,23 +18,23 @@ apt_install() {
 }
 
 conda_install() {
-  local conda=$1 prefix=$PWD/external/.env packages
-  # SPIRV-Tools will not share a prefix with headers older than its own, which are not packaged. Any recent ones serve.
-  local headers=spirv-headers=1.4.350.0 create=(create --yes --quiet --override-channels --channel conda-forge)
-  mapfile -t packages < <(listed conda.txt)
+  local conda=$1 prefix=$PWD/external/.env headers_prefix=$PWD/external/.headers packages headers
+  local create=(create --yes --quiet --override-channels --channel conda-forge)
+  mapfile -t packages < <(listed conda.txt | grep -v ^spirv-headers)
+  headers=$(listed conda.txt | grep ^spirv-headers)
   command -v cmake >/dev/null || packages+=(cmake)
   command -v ninja >/dev/null || packages+=(ninja)
   command -v make >/dev/null || packages+=(make)
   command -v "${CXX:-c++}" >/dev/null || packages+=(gxx)
-  if [[ $(cat "$prefix/.installed" 2>/dev/null) != "${packages[*]} $headers" ]]; then
+  if [[ $(cat "$prefix/.installed" 2>/dev/null) != "${packages[*]} $headers" || ! -d $headers_prefix ]]; then
     echo "dev: installing dependencies from conda-forge into external/.env" >&2
     # Packages keep their own file dates, so Ninja would not notice new headers.
-    rm -rf "$prefix" build*/{CMakeCache.txt,build.ninja,.ninja_log}
+    rm -rf "$prefix" "$headers_prefix" build*/{CMakeCache.txt,build.ninja,.ninja_log}
     "$conda" "${create[@]}" --prefix "$prefix" "${packages[@]}" >&2
-    "$conda" "${create[@]}" --prefix "$prefix/headers" --no-deps "$headers" >&2
+    "$conda" "${create[@]}" --prefix "$headers_prefix" --no-deps "$headers" >&2
     echo "${packages[*]} $headers" >"$prefix/.installed"
   fi
-  export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix:$prefix/headers
+  export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix:$headers_prefix
 }
 
 install_dependencies() {

@@ -24,7 +24,8 @@ bool make_plain(Module& m, Value symbolic, Value constant) {
   for (const Use use : m.uses(symbolic)) {
     changes_type |= m.has_flag(use.user, kInterned);
     if (m.op(use.user) == OpTypeArray) require_positive(m, constant, "an array's length");
-    if (m.op(use.user) == OpExecutionModeId && m.literal(use.user, 1) == ExecutionModeLocalSizeId)
+    if (m.op(use.user) == OpExecutionModeId ? m.literal(use.user, 1) == ExecutionModeLocalSizeId
+                                            : m.decoration(use.user, DecorationBuiltIn) == BuiltInWorkgroupSize)
       require_positive(m, constant, "the workgroup's size");
   }
   if (m.has_trait(symbolic, kBuiltIn)) {

@@ -70,7 +70,7 @@ if(HONE_INSTALL AND NOT HONE_SANITIZE)
   add_dependencies(package-tests hone_shared)
   target_compile_definitions(package-tests PRIVATE
     HONE_CMAKE="${CMAKE_COMMAND}" HONE_CPACK="${CMAKE_CPACK_COMMAND}" HONE_BUILD_DIR="${PROJECT_BINARY_DIR}"
-    HONE_DEPENDENCIES="$<TARGET_FILE_DIR:${HONE_SPIRV_TOOLS}>/.."
+    HONE_DEPENDENCIES="$<TARGET_FILE_DIR:${HONE_SPIRV_TOOLS}>/.." HONE_HEADERS_PACKAGE="${SPIRV-Headers_DIR}"
     $<$<AND:$<BOOL:${Vulkan_FOUND}>,$<BOOL:${HONE_VULKAN_DRIVER}>>:HONE_VULKAN_DRIVER="${HONE_VULKAN_DRIVER}">)
   set_property(TEST package-tests PROPERTY COST 100)  # the longest, so it starts first
 endif()

@@ -204,6 +204,15 @@ TEST_F(Linking, KeepsWhatTheApplicationAndFixedFunctionSee) {
   EXPECT_EQ(count(text, "%unread"), 0U);
 }
 
+TEST_F(Linking, ReplacesNoOutputUnlessItCanReplaceAll) {
+  const std::string names = write({{"vert", kVertex}, {"frag", "void main() {}"}});
+  put("out/a.vert.spv", "earlier");
+  fs::create_symlink("/dev/full", folder / "out/a.frag.spv");
+  expect_refusal("--link --out-dir out" + names, "a.frag.spv: cannot write");
+  EXPECT_EQ(file("out/a.vert.spv"), "earlier");
+  EXPECT_EQ(files_in("out"), "a.vert.spv\n");
+}
+
 TEST_F(Linking, RefusesStagesThatDoNotMatchAndWritesNothing) {
   const auto reads = [](const std::string& input) {
     return input + " x;\nlayout(location = 0) out vec4 color;\nvoid main() { color = vec4(x); }";

@@ -57,7 +57,8 @@ TEST_F(Package, IsFetchedFromGitWithoutItsTests) {
   copy_example("library");
   run("echo '#include \"driver/optimizer.h\"' >>project/from_cxx.cpp");
   run(kCmake +
-      "-S project -B build -G Ninja -DHONE_GIT_URL=file://$PWD/repository '-DCMAKE_PREFIX_PATH=" HONE_DEPENDENCIES "'");
+      "-S project -B build -G Ninja -DHONE_GIT_URL=file://$PWD/repository '-DCMAKE_PREFIX_PATH=" HONE_DEPENDENCIES
+      "' '-DSPIRV-Headers_DIR=" HONE_HEADERS_PACKAGE "'");
   const std::string log = run(kCmake + "--build build");
   EXPECT_EQ(count(log, "_test") + count(log, "/cli/"), 0U) << log;
   expect_consumers_work({"build/from-c", "build/from-cxx"});

@@ -28,6 +28,7 @@ TEST_F(Sources, OfEveryKindMixWithModulesAndFolders) {
   put("e.glsl",
       fragment("5", "#ifdef VS\n#pragma shader_stage(vertex)\n#else\n# pragma shader_stage( fragment )\n#endif"));
   put("src/ogre.mesh", std::string("mesh\0data", 9));
+  put("src/._d.spv", "what macOS adds to an archive");
   put("f.txt", fragment("6"));
   expect_success("a.frag src e.glsl -fshader-stage=frag f.txt --out-dir out -j3");
   EXPECT_EQ(files_in("out"), "a.frag.spv\nc.spv\nd.spv\ndeep/b.frag.spv\ne.spv\nf.txt.spv\n");
@@ -36,10 +37,22 @@ TEST_F(Sources, OfEveryKindMixWithModulesAndFolders) {
   EXPECT_EQ(file("out/a.frag.spv"), to_bytes(optimized(compile_glsl(fragment("1"), "frag", "vulkan1.0"))));
   EXPECT_EQ(hone("-fshader-stage=fragment - -o - <a.frag").out, file("out/a.frag.spv"));
   EXPECT_EQ(count(listing("out/e.spv"), "OpEntryPoint Fragment"), 1U);
-  fs::create_symlink("a.frag", folder / "link.frag");
-  expect_refusal("link.frag -o a.frag", "would overwrite the input link.frag");
+  fs::create_symlink("f.txt", folder / "link.frag");
+  expect_refusal("link.frag -o f.txt", "would overwrite the input link.frag");
   expect_refusal("src/common.glsl -o x.spv", "its stage is not known");
   expect_refusal("a.frag -o ./a.frag", "would overwrite the input a.frag");
+}
+
+TEST_F(Sources, AreNeverOverwritten) {
+  put("a.frag", fragment("1"));
+  put("b.frag", fragment("2"));
+  expect_success("b.frag -o b.spv");
+  for (const char* slip :
+       {"--report a.frag b.frag", "b.frag -o a.frag", "b.spv -o a.frag", "b.frag -o c.spv -MF a.frag"})
+    expect_refusal(slip, "a.frag: this is a shader's source");
+  expect_refusal("--report b.spv a.frag", "b.spv: this is a module");
+  EXPECT_EQ(file("a.frag"), fragment("1"));
+  for (int run = 0; run < 2; ++run) expect_success("b.spv -o module.frag");
 }
 
 TEST_F(Sources, GiveWayToTheirCompiledModulesInAFolderUnlessThoseAreTheOutputs) {
@@ -47,6 +60,7 @@ TEST_F(Sources, GiveWayToTheirCompiledModulesInAFolderUnlessThoseAreTheOutputs) 
   put("src/a.frag.spv", to_bytes(compile_glsl(fragment("2"), "frag")));
   expect_success("src --out-dir out");
   expect_result("out/a.frag.spv", "2");
+  EXPECT_EQ(count(hone("src -DA --out-dir out").err, "warning: src/a.frag.spv is taken as the input"), 1U);
   expect_refusal("src/a.frag src/a.frag.spv --out-dir out", "would both be written");
   expect_success("src --out-dir src");
   expect_result("src/a.frag.spv", "1");
@@ -108,6 +122,8 @@ TEST_F(Sources, ReportErrorsAsCompilersDo) {
   EXPECT_EQ(count(hone("a.frag -o a.spv").err, "bad.h:1: error: '#include' : includes are nested too deeply"), 1U);
   fs::remove(folder / "bad.h");
   EXPECT_TRUE(hone("a.frag -o a.spv").err.starts_with("a.frag:2: error: '#include' : no such file"));
+  put("a.frag", fragment("declared()", "float declared();"));
+  expect_refusal("a.frag -o a.spv", "found: declared(");
   std::string endless = "result";
   for (int i = 0; i < 100000; ++i) endless += "+result";
   put("a.frag", fragment(endless));
@@ -154,6 +170,16 @@ TEST_F(Sources, AreBuiltAgainOnlyIfOutOfDate) {
   put("record", file("record").substr(0, 60));
   EXPECT_EQ(compiled("-DMORE"), "ab");
   expect_refusal("a.frag --out-dir out --incremental a.h", "would overwrite this file");
+}
+
+TEST_F(Sources, AreBuiltAgainIfAnotherIncludeComesFirst) {
+  put("a.frag", fragment("A", "#include \"a.h\""));
+  for (const auto& [header, value] : {std::pair("far/a.h", "1"), {"near/a.h", "2"}, {"a.h", "3"}}) {
+    put(header, std::string("#define A ") + value);
+    for (int run = 0; run < 2; ++run) expect_success("a.frag -Inear -Ifar -o a.spv --incremental record -MD");
+    expect_result("a.spv", value);
+    EXPECT_EQ(file("a.spv.d"), std::string("a.spv: a.frag ") + header + "\n");
+  }
 }
 
 TEST_F(Sources, ShowProgressOnlyOnATerminal) {

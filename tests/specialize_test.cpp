@@ -102,6 +102,8 @@ TEST_F(Specializing, NamesTheConstantsThereAreWhenItRefuses) {
   refuses("COUNT", "takes ID=VALUE or NAME=VALUE");
   refuses("COUNT=0 --specialize FAST=0", "make an array's length 0");
   refuses("0=0", "make the workgroup's size 0");
+  put("plane.comp", "#version 460\nlayout(local_size_x_id = 0, local_size_y_id = 1) in;\nvoid main() {}");
+  expect_refusal("plane.comp -o out.spv --specialize 1=0", "make the workgroup's size 0");
   put("packed.comp",
       "#version 460\nlayout(constant_id = 0) const int N = 2;\nlayout(binding = 0) buffer B { int a[N]; int b; "
       "};\nvoid main() { b = a[1]; }");

@@ -157,10 +157,13 @@ class Batch {
         console_->count_one_done();
       }
     });
-    if (status_ == 0) {
-      std::vector<Product> products = worker_.link(jobs_, loaded);
-      for (size_t i = 0; i < jobs_.size(); ++i) guarded(i, [&] { deliver(i, std::move(products[i])); });
-    }
+    if (status_ != 0) return;
+    std::vector<Product> products = worker_.link(jobs_, loaded);
+    FileSet files;
+    for (size_t i = 0; i < jobs_.size(); ++i) guarded(i, [&] { write_output(i, products[i], files); });
+    if (status_ != 0) return;
+    naming(arguments_.output_folder.value_or(""), [&] { files.commit(); });
+    for (size_t i = 0; i < jobs_.size(); ++i) guarded(i, [&] { note_done(i, std::move(products[i])); });
   }
 
   void fail(size_t i, int status, const std::string& lines) {
@@ -171,8 +174,16 @@ class Batch {
   }
 
   void deliver(size_t i, Product product) {
+    FileSet files;
+    write_output(i, product, files);
+    naming(jobs_[i].output, [&] { files.commit(); });
+    if (product.result.status == Status::Ok) note_done(i, std::move(product));
+  }
+
+  // Or else says why there is none.
+  void write_output(size_t i, const Product& product, FileSet& files) {
     const Job& job = jobs_[i];
-    Result& result = product.result;
+    const Result& result = product.result;
     if (!product.warnings.empty()) console_->print(product.warnings);
     if (result.status != Status::Ok) {
       if (result.message.empty()) return;  // another linked stage has the message
@@ -182,13 +193,19 @@ class Batch {
                       (is_ours ? "internal error, a bug in spirv-hone; nothing was written: " : "") + result.message +
                       "\n");
     }
-    if (!job.output.empty()) {
-      const std::string_view bytes(reinterpret_cast<const char*>(result.words.data()), result.words.size() * 4);
-      if (job.language != Language::Binary || arguments_.writes_headers) protect(product.files, job.output);
-      write_named(job.output, arguments_.writes_headers ? c_header(job.name, result.words) : bytes);
-    }
+    if (job.output.empty()) return;
+    const std::string_view bytes(reinterpret_cast<const char*>(result.words.data()), result.words.size() * 4);
+    if (job.language != Language::Binary || arguments_.writes_headers) protect(product.files, job.output);
+    naming(shown(job.output), [&] {
+      files.add(job.output, arguments_.writes_headers ? c_header(job.name, result.words) : bytes, !arguments_.links);
+    });
+  }
+
+  void note_done(size_t i, Product product) {
+    const Job& job = jobs_[i];
+    Result& result = product.result;
     note_sources(i, product.files);
-    if (record_) record_->note_built(job, product.files);
+    if (record_) record_->note_built(job, product.files, product.absent_files);
     if (!entries_.empty()) {
       entries_[i] = {"",
                      product.before,
@@ -212,8 +229,10 @@ class Batch {
     }
   }
 
+  static std::string shown(const std::string& output) { return output == "-" ? "<stdout>" : output; }
+
   static void write_named(const std::string& file, std::string_view bytes) {
-    naming(file == "-" ? "<stdout>" : file, [&] { write_file(file, bytes); });
+    naming(shown(file), [&] { write_file(file, bytes); });
   }
 
   void note_sources(size_t i, const std::vector<std::string>& files) {

@@ -2,6 +2,7 @@
 
 #include "driver/cli/files.h"
 #include "driver/cli/located_json.h"
+#include "driver/cli/platform.h"
 #include "driver/cli/user_error.h"
 
 namespace hone::cli {
@@ -10,6 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kMark = "spirv-hone build record";
+constexpr const char* kAbsent = "absent";
 
 // Empty if the file is gone, or if it changed after `latest`.
 std::string stamp_of(const std::string& file, fs::file_time_type latest = fs::file_time_type::max()) {
@@ -24,7 +26,7 @@ std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::erro
 }  // namespace
 
 BuildRecord::BuildRecord(std::string path, const Arguments& arguments)
-    : path_(std::move(path)), recipe_(version() + dump(arguments.recipe)) {
+    : path_(std::move(path)), recipe_(version() + stamp_of(program_path()) + dump(arguments.recipe)) {
   if (!fs::exists(path_)) return;
   const std::string text = naming(path_, [&] { return read_text(path_); });
   if (!text.empty() && text.find(kMark) == std::string::npos)
@@ -55,17 +57,19 @@ std::optional<std::vector<std::string>> BuildRecord::sources_if_current(const Jo
   for (const auto& [file, stamp] : found->second.stamps) {
     const auto [known, is_new] = stamps_.try_emplace(file);
     if (is_new) known->second = stamp_of(file);
-    if (stamp.empty() || known->second != stamp) return std::nullopt;
-    if (file != job.output) sources.push_back(file);
+    if (known->second.empty() ? stamp != kAbsent : stamp != known->second) return std::nullopt;
+    if (file != job.output && stamp != kAbsent) sources.push_back(file);
   }
   current_.push_back(found->second);
   return sources;
 }
 
-void BuildRecord::note_built(const Job& job, const std::vector<std::string>& sources) {
+void BuildRecord::note_built(const Job& job, const std::vector<std::string>& sources,
+                             const std::vector<std::string>& absent) {
   Entry entry{recipe_of(job), {{job.output, stamp_of(job.output)}}};
   // A source that was saved during the build may have been read before that.
   for (const std::string& file : sources) entry.stamps.emplace_back(file, stamp_of(file, start_));
+  for (const std::string& file : absent) entry.stamps.emplace_back(file, kAbsent);
   const std::scoped_lock lock(mutex_);
   current_.push_back(std::move(entry));
 }

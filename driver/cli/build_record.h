@@ -8,7 +8,8 @@
 namespace hone::cli {
 
 /// What --incremental remembers: for each output, the flags that made it, and the time and size of it and of every file
-/// that went into it. A record from another version of the program only costs a full build.
+/// that went into it. An include that appears earlier in the search counts as a change. A record from another build of
+/// the program only costs a full build.
 class BuildRecord {
  public:
   /// Throws UserError if the file is there, but is no such record.
@@ -17,7 +18,7 @@ class BuildRecord {
   /// The files that the job's output came from, if it is up to date. It then stays in the record.
   std::optional<std::vector<std::string>> sources_if_current(const Job& job);
   /// Any number of threads may call it at once.
-  void note_built(const Job& job, const std::vector<std::string>& sources);
+  void note_built(const Job& job, const std::vector<std::string>& sources, const std::vector<std::string>& absent);
   void save() const;
 
  private:

@@ -51,7 +51,7 @@ void check_module_start(std::string_view start) {
   if (start.empty()) throw UserError("the file is empty");
   const char* kind = ": it does not begin with the magic number";
   if (start.find('\0') == std::string_view::npos)
-    kind = " but text; GLSL needs a name like lit.frag or -fshader-stage, and assembly the extension .spvasm";
+    kind = " but text; GLSL needs a name like lit.frag or -fshader-stage before it, and assembly the extension .spvasm";
   if (is_lfs_pointer(start)) kind = " but a Git LFS pointer; run git lfs pull";
   if (is_utf16(start)) kind = " but UTF-16 text; a shell's > may have converted it";
   if (start.starts_with("DXBC")) kind = " but DXBC or DXIL; compile with dxc -spirv";
@@ -108,28 +108,6 @@ void write_all(File file, std::string_view bytes) {
     fail("cannot write");
 }
 
-void replace_file(const std::string& path, fs::file_status old, std::string_view bytes) {
-  static std::atomic<uint64_t> serial = std::chrono::steady_clock::now().time_since_epoch().count();
-  std::string temporary;
-  File file;
-  do {
-    temporary = path.substr(0, name_start(path)) + ".spirv-hone-" + std::to_string(serial++);
-    file = open(temporary, "wbx");
-  } while (!file && errno == EEXIST);
-  if (!file) fail("cannot write");
-  std::error_code error;
-  try {
-    if (fs::exists(old))
-      fs::permissions(temporary, old.permissions() & fs::perms::all, error);  // not all file systems can
-    write_all(std::move(file), bytes);
-    fs::rename(temporary, path, error);
-    if (error) fail("cannot write", error);
-  } catch (const UserError&) {
-    fs::remove(temporary, error);
-    throw;
-  }
-}
-
 }  // namespace
 
 std::vector<uint32_t> read_module(const std::string& path) {
@@ -156,7 +134,27 @@ Content peek(const std::string& path) {
   return start.find('\0') != std::string::npos && !is_utf16(start) ? Content::OtherBinary : Content::TextOrUnknown;
 }
 
-void write_file(const std::string& path, std::string_view bytes) {
+FileSet::~FileSet() {
+  std::error_code gone;
+  for (const Staged& file : staged_) fs::remove(file.temporary, gone);
+}
+
+void FileSet::stage(const std::string& path, fs::file_status old, std::string_view bytes) {
+  static std::atomic<uint64_t> serial = std::chrono::steady_clock::now().time_since_epoch().count();
+  std::string temporary;
+  File file;
+  do {
+    temporary = path.substr(0, name_start(path)) + ".spirv-hone-" + std::to_string(serial++);
+    file = open(temporary, "wbx");
+  } while (!file && errno == EEXIST);
+  if (!file) fail("cannot write");
+  staged_.push_back({temporary, path});
+  std::error_code unsupported;
+  if (fs::exists(old)) fs::permissions(temporary, old.permissions() & fs::perms::all, unsupported);
+  write_all(std::move(file), bytes);
+}
+
+void FileSet::add(const std::string& path, std::string_view bytes, bool is_alone) {
   if (path == "-") return write_all(open(path, "wb"), bytes);
   std::error_code error;
   const fs::path file(path);
@@ -165,13 +163,26 @@ void write_file(const std::string& path, std::string_view bytes) {
     status = fs::status(file, error);
     if (!fs::status_known(status)) fail("cannot write", error);
     if (!fs::exists(status) || fs::is_regular_file(status))
-      return write_file((file.parent_path() / fs::read_symlink(file)).string(), bytes);
+      return add((file.parent_path() / fs::read_symlink(file)).string(), bytes, is_alone);
   }
-  if (!fs::exists(status) && create_at_once(path.substr(0, name_start(path)) + ".", path, bytes)) return;
+  if (is_alone && !fs::exists(status) && create_at_once(path.substr(0, name_start(path)) + ".", path, bytes)) return;
   if (fs::exists(status) && !fs::is_regular_file(status)) return write_all(open(path, "wb"), bytes);
   const bool is_unchanged =
       fs::exists(status) && fs::file_size(file, error) == bytes.size() && read_start(path, bytes.size()) == bytes;
-  if (!is_unchanged) replace_file(path, status, bytes);
+  if (!is_unchanged) stage(path, status, bytes);
+}
+
+void FileSet::commit() {
+  for (std::error_code error; !staged_.empty(); staged_.pop_back()) {
+    fs::rename(staged_.back().temporary, staged_.back().path, error);
+    if (error) fail("cannot write", error);
+  }
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+  FileSet files;
+  files.add(path, bytes, true);
+  files.commit();
 }
 
 size_t name_start(std::string_view path) {

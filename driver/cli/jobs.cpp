@@ -17,14 +17,30 @@ namespace fs = std::filesystem;
 
 bool is_module_name(std::string_view path) { return path.ends_with(".spv") || path.ends_with(".SPV"); }
 
+bool is_source_name(const std::string& path) {
+  return path.ends_with(".spvasm") || path.ends_with(".glsl") || glsl::stage_of_file(path);
+}
+
+// What editors and archivers leave beside a file, under its extension.
+bool is_litter(std::string_view name) { return name.starts_with("._") || name.starts_with(".#"); }
+
 // Meshes are often named as mesh shaders are.
 bool is_source_file(const std::string& path) {
   return (path.ends_with(".spvasm") || glsl::stage_of_file(path)) && peek(path) != Content::OtherBinary;
 }
 
+// One slip, as in `--report *.frag`, must not cost a shader.
+void protect_shader(const std::string& file, bool gets_a_module) {
+  std::error_code missing;
+  if (is_source_name(file) && fs::file_size(file, missing) != 0 && !missing && peek(file) == Content::TextOrUnknown)
+    throw UserError(file + ": this is a shader's source, which is never overwritten");
+  if (!gets_a_module && peek(file) == Content::Module)
+    throw UserError(file + ": this is a module, which only another may overwrite");
+}
+
 // A source and its compiled module often lie side by side, and would share an output. The module is the input, since
 // it may have been compiled with defines of its own, unless it is that very output.
-std::set<std::string> twins_to_pass_over(std::span<const Job> found, bool is_in_place) {
+std::set<std::string> twins_to_pass_over(std::span<const Job> found, bool is_in_place, bool has_source_flags) {
   std::unordered_map<std::string_view, const Job*> modules;  // only those named as a source's output
   for (const Job& job : found) {
     if (job.language != Language::Binary) modules.emplace(job.name, nullptr);
@@ -38,23 +54,24 @@ std::set<std::string> twins_to_pass_over(std::span<const Job> found, bool is_in_
     const std::string& module = modules[source.name]->input;
     passed_over.insert(is_in_place ? module : source.input);
     std::error_code unreadable;
-    if (!is_in_place && fs::last_write_time(source.input, unreadable) >
-                            fs::last_write_time(module, unreadable) + std::chrono::seconds(2)) {
-      std::fprintf(stderr, "spirv-hone: warning: %s is taken as the input, although %s is newer\n", module.c_str(),
-                   source.input.c_str());
-    }
+    const bool is_stale = fs::last_write_time(source.input, unreadable) >
+                          fs::last_write_time(module, unreadable) + std::chrono::seconds(2);
+    if (is_in_place || (!is_stale && !has_source_flags)) continue;
+    std::fprintf(stderr, "spirv-hone: warning: %s is taken as the input, although %s %s\n", module.c_str(),
+                 source.input.c_str(), is_stale ? "is newer" : "is what -D and -g would apply to");
   }
   return passed_over;
 }
 
-void add_folder(std::vector<Job>& jobs, const Input& folder, const fs::path& output_folder) {
+void add_folder(std::vector<Job>& jobs, const Input& folder, const Arguments& arguments) {
+  const fs::path output_folder = arguments.output_folder.value_or("");
   std::vector<std::string> found;
   std::error_code missing;
   for (auto entry = fs::recursive_directory_iterator(folder.path); entry != fs::end(entry); ++entry) {
     const std::string path = entry->path().generic_string();
     if (entry->is_directory(missing)) {
       if (fs::equivalent(path, output_folder, missing)) entry.disable_recursion_pending();  // an earlier run's results
-    } else if (is_module_name(path) || is_source_file(path)) {
+    } else if (!is_litter(entry->path().filename().string()) && (is_module_name(path) || is_source_file(path))) {
       found.push_back(path);
     }
   }
@@ -67,7 +84,8 @@ void add_folder(std::vector<Job>& jobs, const Input& folder, const fs::path& out
     jobs.emplace_back(job_for({std::move(path), folder.stage})).name.insert(0, place.substr(0, name_start(place)));
   }
   const std::set<std::string> twins =
-      twins_to_pass_over({jobs.begin() + first, jobs.end()}, fs::equivalent(folder.path, output_folder, missing));
+      twins_to_pass_over({jobs.begin() + first, jobs.end()}, fs::equivalent(folder.path, output_folder, missing),
+                         !arguments.glsl.defines.empty() || arguments.glsl.debug != glsl::DebugInfo::None);
   const auto is_passed_over = [&](const Job& job) { return twins.contains(job.input); };
   jobs.erase(std::remove_if(jobs.begin() + first, jobs.end(), is_passed_over), jobs.end());
 }
@@ -120,6 +138,10 @@ void refuse_collisions(const std::vector<Job>& jobs, const Arguments& arguments)
   };
   for (const Job& job : jobs) protect(job.input, &job);
   for (const std::string& manifest : arguments.manifests) protect(manifest, nullptr);
+  for (const Job& job : jobs) protect_shader(job.output, true);
+  for (const std::optional<std::string>& summary : {arguments.report, arguments.depfile}) {
+    if (summary) protect_shader(*summary, false);
+  }
 }
 
 void refuse_shared_identifiers(const std::vector<Job>& jobs) {
@@ -137,7 +159,7 @@ std::vector<Job> plan_one(const Arguments& arguments, const std::string& output)
   if (output != "-") job.name = output.substr(name_start(output));
   const bool is_plain = job.language == Language::Binary && !arguments.writes_headers && !arguments.report &&
                         !arguments.depfile && !arguments.record;
-  if (!is_plain) refuse_collisions(jobs, arguments);
+  is_plain ? protect_shader(output, true) : refuse_collisions(jobs, arguments);
   return jobs;
 }
 
@@ -149,7 +171,7 @@ Job job_for(const Input& input) {
   job.name = input.path == "-" ? "shader" : input.path.substr(name_start(input.path));
   job.stage = input.stage;
   const bool is_assembly = job.name.ends_with(".spvasm");
-  const bool is_source = is_assembly || job.stage || glsl::stage_of_file(job.name) || job.name.ends_with(".glsl");
+  const bool is_source = job.stage || is_source_name(job.name);
   if (!is_source || is_module_name(job.name) || (input.path != "-" && peek(input.path) == Content::Module)) return job;
   job.language = is_assembly ? Language::Assembly : Language::Glsl;
   if (is_assembly || job.name.ends_with(".glsl")) job.name.erase(job.name.rfind('.'));
@@ -166,7 +188,7 @@ std::vector<Job> plan_jobs(const Arguments& arguments) {
     if (input.path == "-" && arguments.output_folder) throw UserError("standard input has no name to keep; use -o");
     std::error_code missing;  // reading it will say so, and the other files go ahead
     if (!input.path.ends_with(".spv") && fs::is_directory(input.path, missing)) {
-      add_folder(jobs, input, output_folder);
+      add_folder(jobs, input, arguments);
     } else {
       jobs.push_back(job_for(input));
     }

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "driver/cli/batch.h"
+#include "driver/cli/files.h"
 #include "driver/cli/platform.h"
 #include "driver/cli/user_error.h"
 
@@ -21,6 +22,7 @@ int run(const Arguments& arguments) {
       for (const PassDescription& pass : list_passes())
         std::printf("%-26s %s\n", std::string(pass.name).c_str(), std::string(pass.summary).c_str());
   }
+  naming("<stdout>", [] { write_file("-", ""); });  // flushes, and says if that fails
   return 0;
 }
 

@@ -59,6 +59,12 @@ void prepare_streams() {
 
 bool is_terminal(std::FILE* stream) { return _isatty(_fileno(stream)) != 0; }
 
+std::string program_path() {
+  std::string path(32768, '\0');
+  path.resize(GetModuleFileNameA(nullptr, path.data(), static_cast<DWORD>(path.size())));
+  return path;
+}
+
 void* load_symbol(const std::string& module, const char* name) {
   const HMODULE handle = LoadLibraryExA(module.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
   const FARPROC symbol = handle != nullptr ? GetProcAddress(handle, name) : nullptr;
@@ -113,6 +119,8 @@ void prepare_streams() {
 }
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
+
+std::string program_path() { return "/proc/self/exe"; }
 
 void* load_symbol(const std::string& module, const char* name) {
   void* handle = dlopen(module.c_str(), RTLD_LAZY);

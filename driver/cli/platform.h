@@ -8,6 +8,8 @@ namespace hone::cli {
 /// Keeps line ends from being converted, and a closed pipe or a file size limit from ending the process.
 void prepare_streams();
 bool is_terminal(std::FILE* stream);
+/// A path to the running program; where the system has none, there is no such file.
+std::string program_path();
 void refuse_huge_pages();
 /// Makes a new file appear with all of its content in one step, where the system has a way that is cheaper than
 /// renaming. If it returns false, for whatever reason, nothing was made.

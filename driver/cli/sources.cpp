@@ -40,11 +40,6 @@ glsl::Compile* glsl_compiler() {
 #endif
 }
 
-std::optional<std::string> read_include(const std::string& path) {
-  std::error_code missing;
-  return std::filesystem::is_regular_file(path, missing) ? std::optional(read_text(path)) : std::nullopt;
-}
-
 void translate(const Job& job, const glsl::Settings& settings, Loaded& loaded) {
   std::string text = read_text(job.input);
   if (text.empty()) throw UserError("the file is empty");
@@ -52,6 +47,12 @@ void translate(const Job& job, const glsl::Settings& settings, Loaded& loaded) {
     loaded.words = assemble(display_name(job), text, settings.target_env);
     return;
   }
+  const auto read_include = [&](const std::string& path) -> std::optional<std::string> {
+    std::error_code missing;
+    if (std::filesystem::is_regular_file(path, missing)) return read_text(path);
+    loaded.absent_files.push_back(path);
+    return std::nullopt;
+  };
   // In a batch of thousands, nothing else would tell which source it was.
   const LastWords last_words(
       "spirv-hone: " + display_name(job) + ": glslang crashed on this source; it may nest too deeply\n", 1);

@@ -5,8 +5,9 @@ namespace hone::cli {
 
 struct Loaded {
   std::vector<uint32_t> words;
-  std::vector<std::string> files;  // all that were read
-  std::string warnings;            // whole lines
+  std::vector<std::string> files;         // all that were read
+  std::vector<std::string> absent_files;  // where includes were looked for first
+  std::string warnings;                   // whole lines
   std::chrono::nanoseconds time{};
 };
 

@@ -42,6 +42,7 @@ Product Worker::make(const Job& job) {
   Product product{optimize(loaded.words, options_for(job)), std::move(loaded.files), std::move(loaded.warnings),
                   options_.list_variables_in_memory ? measure(loaded.words) : Size{}, loaded.time};
   product.optimize_time = Clock::now() - start;
+  product.absent_files = std::move(loaded.absent_files);
   find_source_lines(job, product.result);
   return product;
 }
@@ -72,6 +73,7 @@ Product Worker::make_variant(const Job& job) {
   const Clock::time_point middle = Clock::now();
   product.result = shared->specializer->specialize(job.specializations);
   product.files = shared->loaded.files;
+  product.absent_files = shared->loaded.absent_files;
   product.before = measure(shared->loaded.words);
   product.load_time = middle - start;
   product.optimize_time = Clock::now() - middle;

@@ -13,6 +13,7 @@ struct Product {
   std::string warnings;
   Size before;
   std::chrono::nanoseconds load_time{}, optimize_time{};
+  std::vector<std::string> absent_files{};
 };
 
 /// Loads and optimizes. Any number of threads may call it at once. Failures to load throw UserError.

@@ -145,6 +145,8 @@ std::string reworded(const std::string& log, const std::string& path) {
     line.erase(line.find_last_not_of(' ') + 1).erase(0, line.find(": ") + 2);
     if (line.ends_with("'' : compilation terminated") || line.ends_with("compilation errors.  No code generated."))
       continue;
+    if (std::string subject; line.ends_with(':') && lines.peek() == ' ' && std::getline(lines, subject))
+      line.append(" ").append(without_blanks(subject));  // the linker gives it a line of its own
     const size_t end = end_of_place(line);
     std::string text = end == std::string::npos ? line : line.substr(end + 2);
     if (text.starts_with("'' : ")) text.erase(0, text.find_first_not_of(' ', 4));
