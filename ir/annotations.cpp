@@ -82,8 +82,10 @@ std::optional<Annotation> Annotations::first_of(const Entry& entry, uint32_t mem
     }
     return std::nullopt;
   }
-  for (const Place place : std::ranges::equal_range(places_[entry.places], member, {}, &Place::member)) {
-    const Annotation annotation = *AnnotationRange::Iterator{&words_[place.at]};
+  const std::vector<Place>& places = places_[entry.places];
+  for (auto place = std::ranges::lower_bound(places, member, {}, &Place::member);
+       place != places.end() && place->member == member; ++place) {
+    const Annotation annotation = *AnnotationRange::Iterator{&words_[place->at]};
     if (test(annotation)) return annotation;
   }
   return std::nullopt;
