@@ -53,7 +53,7 @@ void canonicalize_ids(std::vector<uint32_t>& words, uint32_t limit) {
   Decoder decoder(input, true);
   std::vector<uint32_t> ids(input[3]);  // first the hashes
   std::vector<Definition> definitions = hash_ids(input, decoder, ids);
-  std::ranges::stable_partition(definitions, [](Definition definition) { return !definition.is_debug; });
+  std::ranges::stable_sort(definitions, {}, &Definition::is_debug);
 
   const auto range =
       static_cast<uint32_t>(std::clamp<uint64_t>(std::bit_ceil(2 * uint64_t{input[3]}), kUsualRange, limit - 1));

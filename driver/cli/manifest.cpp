@@ -122,8 +122,8 @@ class Expander {
     }
     if (node.value.contains("defines")) read_settings(node["defines"], true, scope.settings);
     if (node.value.contains("specialize")) read_settings(node["specialize"], false, scope.settings);
-    std::ranges::stable_partition(scope.settings,
-                                  &Setting::is_define);  // so that those which share a compilation are together
+    // So that those which share a compilation are together.
+    std::ranges::stable_sort(scope.settings, std::greater(), &Setting::is_define);
     return scope;
   }
 
