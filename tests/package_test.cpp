@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <sstream>
+#include <thread>
 
 #include "tests/support/tools.h"
 
@@ -117,6 +118,8 @@ class AddShaders : public Package, public testing::WithParamInterface<std::strin
   }
   std::string compiled_by_build() const {
     const std::string log = build();
+    // File times move in ticks, and build tools do not see an edit that has the time of their stamp.
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
     std::string names = count(log, "Building the shaders") == 1 ? "ran:" : "";
     for (const std::string name : {"a", "b", "c"}) names += count(log, "GL_compiled_" + name) != 0 ? name : "";
     return names;
