@@ -23,6 +23,11 @@ bool acts_by_presence(const Module& m, Value v) {
   return found;
 }
 
+// Workgroup blocks all name the same memory, so what is written to one, even by its initializer, is read from another.
+bool is_overlaid(const Module& m, Value variable) {
+  return storage_of(m, variable) == StorageClassWorkgroup && is_block(m, pointee_of(m, variable));
+}
+
 bool can_go_if_unused(const Module& m, Value global) {
   const Op op = m.op(global);
   if (is_needed_outside(m, global) || m.has_flag(global, kKept)) return false;
@@ -34,8 +39,8 @@ bool can_go_if_unused(const Module& m, Value global) {
       return built_in != BuiltInSampleId && built_in != BuiltInSamplePosition && !acts_by_presence(m, global) &&
              !acts_by_presence(m, strip_arrays(m, pointee_of(m, global)));
     }
+    case StorageClassWorkgroup: return !is_overlaid(m, global) || !initializer_of(m, global);
     case StorageClassPrivate:
-    case StorageClassWorkgroup:
     case StorageClassUniform:
     case StorageClassUniformConstant:
     case StorageClassStorageBuffer:
@@ -47,9 +52,8 @@ bool can_go_if_unused(const Module& m, Value global) {
 
 Changes remove_unread_writes(Module& m, Value variable) {
   const uint32_t storage = storage_of(m, variable);
-  // Workgroup blocks share their memory.
   const bool is_apart =
-      storage == StorageClassPrivate || (storage == StorageClassWorkgroup && !is_block(m, pointee_of(m, variable)));
+      (storage == StorageClassPrivate || storage == StorageClassWorkgroup) && !is_overlaid(m, variable);
   if (!is_apart || is_visible_outside(m, variable)) return 0;
   VariableAccesses accesses;
   if (!gather_accesses(m, variable, accesses) ||
