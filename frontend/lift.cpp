@@ -22,6 +22,13 @@ constexpr uint32_t kDeepestConstruct = 1023;  // SPIR-V's universal limit
   throw InputError(std::string("Op").append(op_name(op)).append(" is out of place ").append(place));
 }
 
+// With these, a type or value may go on in later instructions, or exist only under a condition. The IR has neither.
+void check_capability(uint32_t capability) {
+  if (capability == kCapabilityLongComposites) throw LimitError("SPV_INTEL_long_composites is not supported");
+  if (capability == kCapabilitySpecConditional || capability == kCapabilityFunctionVariants)
+    throw LimitError("SPV_INTEL_function_variants is not supported; resolve the variants first");
+}
+
 bool belongs_in_function(Op op) {
   return (op >= OpFunctionParameter && op <= OpFunctionCall) || (op >= OpImageTexelPointer && op <= OpArrayLength) ||
          (op >= OpPhi && op <= OpUnreachable);
@@ -179,7 +186,7 @@ class Lifter {
     if (lift_line(inst)) return;
     switch (inst.op) {
       case OpNop: return;
-      case OpCapability:
+      case OpCapability: check_capability(inst.operands[0]); [[fallthrough]];
       case OpExtension:
       case OpMemoryModel:
       case OpSamplerImageAddressingModeNV: return note_features(m_, m_.preamble.emplace_back(lift_plainly(inst)));

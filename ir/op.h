@@ -31,6 +31,9 @@ constexpr Op kOpFma = 4427;
 constexpr Op kOpExtInstWithForwardRefs = 4433;
 constexpr Op kOpAbort = 5121;
 constexpr Op kOpMemberDecorateId = 5127;
+constexpr uint32_t kCapabilityLongComposites = 6089;
+constexpr uint32_t kCapabilitySpecConditional = 6245;
+constexpr uint32_t kCapabilityFunctionVariants = 6246;
 
 /// The extended instruction sets that the IR tells apart.
 enum class ExtSet : uint32_t { Unknown, Glsl, OpenCl, DebugInfo, NonSemantic };

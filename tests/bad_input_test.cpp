@@ -142,6 +142,18 @@ TEST(Limits, WhatIsPastThemIsRefusedByName) {
   EXPECT_EQ(optimize(sparse, with_flags({"--max-id-bound=4194304"})).message, "");
 }
 
+TEST(Limits, UnsupportedExtensionsAreRefusedByName) {
+  for (const auto& [capability, extension] : {std::pair{kCapabilityLongComposites, "SPV_INTEL_long_composites"},
+                                              std::pair{kCapabilitySpecConditional, "SPV_INTEL_function_variants"},
+                                              std::pair{kCapabilityFunctionVariants, "SPV_INTEL_function_variants"}}) {
+    Binary words = nested_selections(1);
+    words.insert(words.begin() + Decoder::kHeaderWords, {2U << 16U | OpCapability, capability});
+    const Result result = optimize(words, {});
+    EXPECT_EQ(result.status, Status::BadInput);
+    EXPECT_TRUE(result.message.starts_with(std::string(extension) + " is not supported")) << result.message;
+  }
+}
+
 TEST(Damage, MalformedStructureIsRefusedWithoutValidation) {
   const std::string selection = "OpSelectionMerge %end None\nOpBranchConditional %open %arm %end\n%arm = OpLabel\n";
   const std::vector<std::string> bodies = {
